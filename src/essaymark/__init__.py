@@ -1,0 +1,1 @@
+"""Automated essay scoring that learns from your marks."""
