@@ -1,0 +1,47 @@
+"""Writing files so that a failed run leaves the old one whole, and where the cache lives."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from essaymark.errors import EssaymarkError
+
+
+def check_output(path: Path, inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace an input."""
+    if path.is_dir():
+        raise EssaymarkError(f"{path} is a folder. Give -o the name of a file.")
+    if not path.parent.is_dir():
+        raise EssaymarkError(f"The folder {path.parent} does not exist. Make it, or give -o another path.")
+    if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
+        raise EssaymarkError(f"{path} is one of this run's inputs. Give -o another name.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
+    check_output(path)
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    try:
+        draft.touch()
+        if target.exists():
+            shutil.copymode(target, draft)  # a private file stays private
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise EssaymarkError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cache_folder() -> Path:
+    """The folder for results that can be computed again. ESSAYMARK_CACHE moves it."""
+    return Path(os.environ.get("ESSAYMARK_CACHE") or user_cache_path("essaymark"))

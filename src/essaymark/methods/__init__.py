@@ -1,0 +1,55 @@
+"""The scoring methods, by name. Each is imported only when it is used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from essaymark.errors import EssaymarkError
+
+if TYPE_CHECKING:
+    from essaymark.methods.protocol import Method
+
+
+@dataclass(frozen=True)
+class MethodInfo:
+    name: str
+    location: str  # "module:Class", below this package
+    summary: str
+    paper: str | None = None  # set for a published system, which is scored as published without guards
+    extra: str | None = None  # the extra that installs what it needs
+
+    def load(self) -> "type[Method]":
+        module, name = self.location.split(":")
+        return getattr(import_module(f"{__name__}.{module}"), name)
+
+
+METHODS = {
+    info.name: info
+    for info in [
+        MethodInfo("default", "default:Default", "Gaussian process over n-grams and measures of the text"),
+        MethodInfo("length", "default:Length", "A curve fitted to length alone: the floor for the others"),
+    ]
+}
+
+
+def method_info(name: str) -> MethodInfo:
+    if name not in METHODS:
+        raise EssaymarkError(f"There is no method {name!r}. Give --method one of: {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def make_method(name: str, settings: Mapping[str, Any]) -> "Method":
+    """An unfitted method, with its settings checked."""
+    from pydantic import ValidationError
+
+    method = method_info(name).load()
+    try:
+        return method(method.settings_type(**settings))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0]) if fault["loc"] else "settings"
+        if fault["type"] == "extra_forbidden":
+            known = ", ".join(method.settings_type.model_fields) or "none"
+            raise EssaymarkError(f"Method {name} has no setting {key!r}. Its settings: {known}.") from None
+        raise EssaymarkError(f"--set {key}={settings.get(key, '')}: {fault['msg']}.") from None
