@@ -1,8 +1,19 @@
 """How much input is accepted. docs/files.md states these."""
 
+from pathlib import Path
+
+from essaymark.errors import EssaymarkError
+
 MAX_ESSAY_CHARACTERS = 1_000_000
 MAX_ROWS = 5_000_000
-MAX_COLUMNS = 16_384  # as many as a worksheet has
-MAX_FILE_BYTES = 8 * 2**30
+MAX_FILE_BYTES = 4 * 2**30
 MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_SHEET_CELLS = 100_000_000  # in the rectangle that a sheet's values span, which is held in memory
 MAX_LEVELS = 100_000
+
+
+def check_rows(count: int, path: Path) -> None:
+    if count > MAX_ROWS:
+        raise EssaymarkError(
+            f"{path} has more than the limit of {MAX_ROWS:,} rows. Split it into several files."
+        )

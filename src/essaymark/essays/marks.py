@@ -182,8 +182,9 @@ def _number_scale(
         if far := {value for value in inference.strays(tally) if not 0 <= value <= full}:
             rest = [value for value in tally if value not in far]
             raise EssaymarkError(
-                f"Column '{sheet.name}' has {rows_with(far)}, while the other marks run from {min(rest):g} to "
-                f"{max(rest):g}. Correct that, or if it is right give --scale {inference.number_scale(tally)}."
+                f"Column '{sheet.name}' has {rows_with(far)}, while the other marks run from "
+                f"{min(rest):g} to {max(rest):g}. Correct that, or if it is right give "
+                f"--scale {inference.number_scale(tally)}."
             )
         scale = inference.number_scale(tally, suffix)
         if (lone := inference.lone_low(tally)) is not None:

@@ -22,7 +22,8 @@ _NUMBER = re.compile(
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DATE = re.compile(
-    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T].*)?|\d\d?[-. ]+{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+|\d+:\d\d(:\d\d)?",
+    rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}([ T].*)?"
+    rf"|\d\d?[-. ]+{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+|\d+:\d\d(:\d\d)?",
     re.IGNORECASE,
 )
 
