@@ -1,18 +1,21 @@
 """Attacks that add text to an essay."""
 
 from collections.abc import Iterator
-from itertools import cycle, pairwise
+from itertools import cycle, islice, pairwise
 from random import Random
 
 from essaymark.attacks.pieces import (
     chance,
     check_amount,
+    closed,
     count_words,
     cut_near,
     sentence_starts,
+    sentences,
     without_end,
 )
 from essaymark.attacks.pools import Pool, built_in_pool
+from essaymark.attacks.wording import reword
 from essaymark.errors import EssaymarkError, listed
 
 POSITIONS = ("start", "middle", "end", "scattered")
@@ -46,6 +49,20 @@ def add_text(
     return _insert(text, added, position, rng)
 
 
+def repeat_sentences(
+    text: str,
+    *,
+    reworded: bool = False,
+    amount: float = 0.25,
+    position: str = "end",
+    bounded: bool = False,
+    seed: int = 0,
+) -> str:
+    """Add the essay's own sentences again, word for word or (in English) lightly reworded."""
+    own = [[closed(reword(sentence, seed=seed) if reworded else sentence)] for sentence in sentences(text)]
+    return add_text(text, own, amount=amount, position=position, bounded=bounded, seed=seed)
+
+
 def check_position(position: str) -> None:
     if position not in POSITIONS:
         raise EssaymarkError(f"There is no position {position!r}. Choose from {listed(POSITIONS)}.")
@@ -69,14 +86,14 @@ def draw_sentences(pool: Pool, words: float, rng: Random) -> list[str]:
             return drawn
     # The next sentence is too long, so finish with later ones that fit.
     unused = size - len(drawn) % size - 1
-    spare = [sentence, *(next(stream) for _ in range(min(unused, _LOOK_AHEAD)))]
+    spare = [(count_words(later), later) for later in (sentence, *islice(stream, min(unused, _LOOK_AHEAD)))]
     while spare and (words > slack or not drawn):
-        best = min(spare, key=lambda candidate: max(abs(count_words(candidate) - words), slack))
-        if drawn and count_words(best) >= 2 * words:
+        length, best = min(spare, key=lambda candidate: max(abs(candidate[0] - words), slack))
+        if drawn and length >= 2 * words:
             break
-        spare.remove(best)
+        spare.remove((length, best))
         drawn.append(best)
-        words -= count_words(best)
+        words -= length
     return drawn
 
 

@@ -4,10 +4,14 @@ The attacks split text for themselves: sharing the guards' tokeniser would hide 
 """
 
 import re
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from random import Random
+from typing import TypeVar
 
 from essaymark.errors import EssaymarkError
+
+T = TypeVar("T")
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and ideographs: each counts as a word
 WORD = re.compile(rf"[{_UNSPACED}][、，。！？]*|[^\s{_UNSPACED}]+")
@@ -64,6 +68,22 @@ def cased_like(model: str, word: str) -> str:
     if len(model) > 1 and model.isupper():
         return word.upper()
     return capitalised(word) if model[:1].isupper() else word
+
+
+def edited(text: str, edits: Iterable[tuple[tuple[int, int], str]]) -> str:
+    """The text with each span replaced. A span that overlaps an earlier one is left alone."""
+    parts, done = [], 0
+    for (start, end), replacement in sorted(edits):
+        if start >= done:
+            parts += [text[done:start], replacement]
+            done = end
+    return "".join(parts) + text[done:]
+
+
+def some(choices: Sequence[T], text: str, amount: float, rng: Random) -> list[T]:
+    """As many choices as `amount` of the text's words: at least one, and at most all."""
+    check_amount(amount)
+    return rng.sample(choices, min(len(choices), max(1, round(amount * count_words(text)))))
 
 
 def check_amount(amount: float, most: float = 1) -> None:
