@@ -37,7 +37,9 @@ class Kind(IntEnum):
 
 
 # Plain numbers for the compiled loops.
-LOWER, CAPITALISED, CAPITALS, NUMBER, NAME, STOP, _, _, ELLIPSIS, COMMA, _, QUOTE, DASH, BRACKET, SYMBOL = range(15)
+LOWER, CAPITALISED, CAPITALS, NUMBER, NAME, STOP, _, _, ELLIPSIS, COMMA, _, QUOTE, DASH, BRACKET, SYMBOL = (
+    range(15)
+)
 SPACE, INVISIBLE, IDEOGRAPH = 15, 16, 17
 BLANK, APOSTROPHE, AT, DOTS, SHARP_S = map(ord, " '@…ß")
 PLANE = 0x10000
@@ -66,7 +68,9 @@ def _character_tables() -> tuple[Ints, Ints, Ints]:
     by_category = {"Lu": CAPITALS, "Lt": CAPITALS, "Nd": NUMBER, "Cf": INVISIBLE, "Cc": SPACE, "Pd": DASH}
     by_group = {"L": LOWER, "M": LOWER, "Z": SPACE}
     categories = map(unicodedata.category, map(chr, range(PLANE)))
-    kinds = np.array([by_category.get(c, by_group.get(c[0], SYMBOL)) for c in categories] + [SYMBOL], np.uint8)
+    kinds = np.array(
+        [by_category.get(c, by_group.get(c[0], SYMBOL)) for c in categories] + [SYMBOL], np.uint8
+    )
     kinds[0x3040:0x3100] = kinds[0x3400:0xA000] = IDEOGRAPH
     kinds[0xFE00:0xFE10] = INVISIBLE
     forms = np.arange(PLANE + 1, dtype=np.uint32)
@@ -97,7 +101,9 @@ def _is_vowel(code: int) -> bool:
 
 
 @compiled
-def _find_tokens(codes: Ints, bounds: Ints, kinds: Ints, forms: Ints, lower: Ints, out: Tokens, bare: Ints) -> None:
+def _find_tokens(
+    codes: Ints, bounds: Ints, kinds: Ints, forms: Ints, lower: Ints, out: Tokens, bare: Ints
+) -> None:
     word, kind, length, start, end, ending, characters, essay_bounds, character_bounds, _, _ = out
     token = written = 0
     for essay in range(len(bounds) - 1):

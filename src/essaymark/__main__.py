@@ -1,0 +1,3 @@
+from essaymark.cli import main
+
+main()

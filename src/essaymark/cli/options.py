@@ -1,0 +1,151 @@
+"""The options that several commands share, and how they become the library's arguments."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from essaymark.cli.console import note
+from essaymark.errors import EssaymarkError, listed
+
+if TYPE_CHECKING:
+    from essaymark.essays.table import Essays
+    from essaymark.options import Options
+
+
+def _option(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(*name.split(), metavar=metavar, help=help, show_default=False)
+
+
+EssaysFile = Annotated[
+    Path, typer.Argument(metavar="ESSAYS", help="A table: csv, tsv, xlsx, xls, ods, jsonl or parquet.")
+]
+ModelFile = Annotated[Path | None, _option("--model -m", "MODEL", "A model from `essaymark train`.")]
+IdColumn = Annotated[str | None, _option("--id", "COL", "The column of ids.")]
+TextColumn = Annotated[str | None, _option("--text", "COL", "The column of essays.")]
+ScoreColumns = Annotated[
+    list[str] | None, _option("--score", "COL", "The column of marks. Repeat it for traits.")
+]
+PromptColumn = Annotated[
+    str | None, _option("--prompt", "COL", "The column of prompts, or `none` to ignore it.")
+]
+Encoding = Annotated[str | None, _option("--encoding", "NAME", "The file's encoding, if it is not detected.")]
+MethodName = Annotated[str, _option("--method", "NAME", "One of `essaymark methods`.")]
+SetValues = Annotated[list[str] | None, _option("--set", "KEY=VALUE", "A setting of the method.")]
+ScaleSpec = Annotated[
+    str | None, _option("--scale", "SCALE", "1..6, 1..5:0.5 or F,D,C,B,A. Else read off the marks.")
+]
+QuestionPath = Annotated[
+    Path | None, _option("--question", "FILE", "The question, or a folder with one per prompt.")
+]
+SourcePath = Annotated[Path | None, _option("--source", "FILE", "The source passage, or a folder of them.")]
+Language = Annotated[str | None, _option("--language", "CODE", "Such as de. Else read off the essays.")]
+NoGuards = Annotated[
+    bool, typer.Option("--no-guards", help="No guards: the method as published, for research.")
+]
+Augment = Annotated[bool, typer.Option("--augment", help="Train on attacked copies of the essays too.")]
+Seed = Annotated[
+    int, typer.Option("--seed", min=0, max=2**31 - 1, metavar="N", help="The seed of all random choices.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+
+_FILE_WORDS = {"--question": "question|prompt|task", "--source": "source|passage"}
+
+
+def read_sheet(
+    path: Path,
+    id: str | None,
+    text: str | None,
+    scores: list[str] | None,
+    prompt: str | None,
+    encoding: str | None,
+    extra: list[str] | None = None,
+    needs_text: bool = True,
+) -> "Essays":
+    """Read the essays, and say which columns were taken."""
+    from essaymark.essays.reading import read_essays
+
+    essays = read_essays(
+        path, id=id, text=text, scores=scores or (), prompt=prompt,
+        extra=extra or (), encoding=encoding, needs_text=needs_text,
+    )  # fmt: skip
+    columns = essays.columns
+    roles = {
+        "id": columns.id,
+        "text": columns.text,
+        "score": ", ".join(columns.scores),
+        "prompt": columns.prompt,
+    }
+    taken = "; ".join(f"{role}: {column}" for role, column in roles.items() if column)
+    note(f"Read {len(essays):,} rows ({taken}).", *essays.notes)
+    return essays
+
+
+def make_options(
+    essays: "Essays",
+    method: str = "default",
+    settings: list[str] | None = None,
+    scale: str | None = None,
+    question: Path | None = None,
+    source: Path | None = None,
+    language: str | None = None,
+    no_guards: bool = False,
+    augment: bool = False,
+    seed: int = 0,
+) -> "Options":
+    from essaymark.options import Options
+
+    return Options(
+        method=method,
+        settings=parse_pairs("--set", settings),
+        scale=scale,
+        question=read_per_prompt("--question", question, essays),
+        source=read_per_prompt("--source", source, essays),
+        language=language,
+        guards=not no_guards,
+        augment=augment,
+        seed=seed,
+    )
+
+
+def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
+    if odd := [pair for pair in pairs or () if "=" not in pair]:
+        raise EssaymarkError(f"{option} takes KEY=VALUE, and {odd[0]!r} has no equals sign.")
+    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+def read_per_prompt(option: str, path: Path | None, essays: "Essays") -> str | dict[str, str] | None:
+    """A file's text, or from a folder the text for each prompt.
+
+    A prompt's file has its name, as in `3.txt`, `set3.txt` or `3_question.txt`.
+    """
+    from essaymark.essays.reading import read_text
+
+    if path is None:
+        return None
+    if not path.is_dir():
+        return read_text(path)
+    files = sorted(file for file in path.iterdir() if file.suffix.lower() in (".txt", ".md"))
+    kind, texts = _FILE_WORDS.get(option, "(?!)"), {}
+    for prompt in essays.by_prompt():
+        name = re.compile(f"(set|prompt|{kind})?{re.escape(_letters(prompt))}({kind})?")
+        found = [file for file in files if name.fullmatch(_letters(file.stem))]
+        if len(found) > 1:
+            raise EssaymarkError(
+                f"{option} has two files for the prompt {prompt!r}: {listed(found)}. Keep one."
+            )
+        texts.update({prompt: read_text(file) for file in found})
+    missing = [repr(prompt) for prompt in essays.by_prompt() if prompt not in texts]
+    if not texts:
+        raise EssaymarkError(
+            f"{path} has no file for any prompt ({listed(missing)}). Name each after its prompt, as in 3.txt, "
+            f"or give {option} one file."
+        )
+    if missing:
+        note(f"{option} has no file for the prompt {listed(missing)}.")
+    return texts
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

@@ -1,0 +1,100 @@
+"""The default method, and the floor that uses length alone."""
+
+from typing import Self
+
+import numpy as np
+
+from essaymark.arrays import Floats, Ints, State
+from essaymark.methods import gaussian_process
+from essaymark.methods.kernels import Kernel, RadialKernel, SetKernel
+from essaymark.methods.protocol import Method, Settings, Training
+from essaymark.text.batch import Batch
+from essaymark.text.measures import LENGTH_MEASURES
+from essaymark.text.ngrams import Sets, ngram_sets
+
+EXACT_LIMIT = 3000  # exact fitting is cubic in the number of essays
+TUNING_ESSAYS = 1500  # past that limit, the kernels are weighed on a sample
+
+
+def _character_sets(essays: Batch, bits: int) -> Sets:
+    return ngram_sets(essays.tokens.characters, essays.tokens.character_bounds, 5, bits)
+
+
+def _word_sets(essays: Batch, bits: int) -> Sets:
+    return ngram_sets(essays.tokens.word, essays.tokens.essay_bounds, 2, bits)
+
+
+class Length(Method):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._kernels, self._shares = zip(*self._parts(), strict=True)
+
+    def _parts(self) -> list[tuple[Kernel, float]]:
+        """Each kernel, with the share of the marks' variance that it is expected to explain."""
+        return [(RadialKernel(slice(LENGTH_MEASURES), sharpness=0.08), 0.3)]
+
+    def fit(self, training: Training) -> Floats:
+        exact = len(training.marks) <= EXACT_LIMIT
+        centre, self._spread = np.nanmean(training.marks, axis=0), np.nanstd(training.marks, axis=0)
+        marks = (training.marks - centre) / self._spread
+        for kernel in self._kernels:
+            kernel.learn(training.essays)
+        weights, dual, held_out = self._fit_exact(marks) if exact else self._fit_large(marks, training)
+        for kernel, weight in zip(self._kernels, weights.T, strict=True):
+            kernel.fold(dual * weight, exact)
+        self._centre = centre + self._spread * gaussian_process.LEVEL * dual.sum(axis=0)
+        return centre + self._spread * held_out
+
+    def predict(self, essays: Batch) -> Floats:
+        return self._centre + self._spread * sum(kernel.predict(essays) for kernel in self._kernels)
+
+    def state(self) -> State:
+        kernels = [kernel.state() for kernel in self._kernels]
+        return {"centre": self._centre, "spread": self._spread, "kernels": kernels}
+
+    def restore(self, state: State) -> Self:
+        self._centre, self._spread = state["centre"], state["spread"]
+        for kernel, saved in zip(self._kernels, state["kernels"], strict=True):
+            kernel.restore(saved)
+        return self
+
+    def _fit_exact(self, marks: Floats) -> tuple[Floats, Floats, Floats]:
+        matrices = [kernel.matrix(np.arange(len(marks))) for kernel in self._kernels]
+        weights, dual, held_out = [], np.zeros_like(marks), np.full_like(marks, np.nan)
+        for trait, rows in enumerate(_marked_rows(marks)):
+            among = [matrix if len(rows) == len(marks) else matrix[np.ix_(rows, rows)] for matrix in matrices]
+            fit = gaussian_process.fit_exact(among, self._shares, marks[rows, trait])
+            weights.append(fit.weights)
+            dual[rows, trait], held_out[rows, trait] = fit.dual, fit.held_out
+        return np.array(weights), dual, held_out
+
+    def _fit_large(self, marks: Floats, training: Training) -> tuple[Floats, Floats, Floats]:
+        features = [kernel.features() for kernel in self._kernels]
+        weights, dual, held_out = [], np.zeros_like(marks), np.full_like(marks, np.nan)
+        for trait, rows in enumerate(_marked_rows(marks)):
+            shuffled = np.random.default_rng(training.seed).permutation(rows)
+            sample = np.sort(shuffled[:TUNING_ESSAYS])
+            matrices = [kernel.matrix(sample) for kernel in self._kernels]
+            fit = gaussian_process.fit_exact(matrices, self._shares, marks[sample, trait])
+            weights.append(fit.weights)
+            dual[:, trait], _ = gaussian_process.solve(features, fit, marks[:, trait], rows)
+            if len(sample) == len(rows):
+                held_out[sample, trait] = fit.held_out
+            else:
+                dev, rest = np.split(shuffled, [len(rows) // 5])
+                held_out[dev, trait] = gaussian_process.solve(features, fit, marks[:, trait], rest)[1][dev]
+        return np.array(weights), dual, held_out
+
+
+class Default(Length):
+    def _parts(self) -> list[tuple[Kernel, float]]:
+        return [
+            *super()._parts(),
+            (RadialKernel(slice(None), sharpness=0.15), 0.05),
+            (SetKernel(_character_sets, favour_rare=True), 0.08),
+            (SetKernel(_word_sets, favour_rare=False), 0.08),
+        ]
+
+
+def _marked_rows(marks: Floats) -> list[Ints]:
+    return [np.flatnonzero(~np.isnan(column)) for column in marks.T]

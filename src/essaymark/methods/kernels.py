@@ -1,0 +1,157 @@
+"""Ways for two essays to be alike. Each gives a matrix for fitting, then folds into a quick predictor."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from essaymark.arrays import Floats, Ints, State
+from essaymark.text.batch import Batch, chunks
+from essaymark.text.compiled import compiled
+from essaymark.text.measures import Standardiser, squared_distances
+from essaymark.text.ngrams import Sets
+from essaymark.text.tokens import bounds_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+BITS = 19
+COMMON_SHARE = 1 / 30  # n-grams in more essays than this are quicker to multiply as a dense block
+LANDMARKS = 600
+
+
+class Kernel(Protocol):
+    def learn(self, essays: Batch) -> None:
+        """Read the training essays."""
+
+    def matrix(self, rows: Ints) -> Floats:
+        """How alike each pair of those training essays is."""
+
+    def features(self) -> "Floats | csr_array":
+        """A row per training essay, whose inner products give or approach the matrix."""
+
+    def fold(self, dual: Floats, exact: bool) -> None:
+        """Keep only what predicts, given a weight per training essay and trait."""
+
+    def predict(self, essays: Batch) -> Floats: ...
+
+    def state(self) -> State: ...
+
+    def restore(self, state: State) -> None: ...
+
+
+@compiled
+def _sum_rows(sets: Sets, table: Floats, sums: Floats) -> None:
+    members, bounds = sets
+    for essay in range(len(sums)):
+        first, stop = np.uint64(bounds[essay]), np.uint64(bounds[essay + 1])
+        for column in range(1, table.shape[1]):
+            norm = total = 0.0
+            for at in range(first, stop):
+                norm += table[members[at], 0]
+                total += table[members[at], column]
+            sums[essay, column - 1] = total / max(norm, 1.0) ** 0.5
+
+
+class SetKernel:
+    """The cosine between two essays' sets of n-grams. It is linear, so it folds into a table of weights."""
+
+    def __init__(self, sets: Callable[[Batch, int], Sets], favour_rare: bool) -> None:
+        self.sets, self.favour_rare = sets, favour_rare
+
+    def learn(self, essays: Batch) -> None:
+        from scipy.sparse import csr_array
+
+        members, sizes = [], []
+        for rows in chunks(essays.texts, range(len(essays))):
+            sets = self.sets(essays.take(rows), BITS)
+            members.append(sets.members.astype(np.int32))
+            sizes.append(np.diff(sets.bounds))
+        columns, size = np.concatenate(members), np.concatenate(sizes)
+        del members
+        self._share = np.bincount(columns, minlength=1 << BITS) / len(essays)
+        rarity = 1 + np.log((len(essays) + 1) / (len(essays) * self._share + 1))
+        self._rarity = (rarity if self.favour_rare else np.ones_like(rarity)).astype(np.float32)
+        bounds = bounds_of(size).astype(np.int32 if len(columns) < 2**31 else np.int64)
+        self._rows = csr_array((self._rarity[columns], columns, bounds), shape=(len(essays), 1 << BITS))
+        norms = np.sqrt(np.maximum(self._rows @ self._rarity, 1))
+        self._rows.data /= np.repeat(norms, size)
+
+    def matrix(self, rows: Ints) -> Floats:
+        chosen = self._rows if len(rows) == self._rows.shape[0] else self._rows[rows]
+        common = chosen[:, np.flatnonzero(self._share >= COMMON_SHARE)].toarray()
+        matrix = common @ common.T
+        del common
+        rare = chosen[:, np.flatnonzero((self._share > 0) & (self._share < COMMON_SHARE))]
+        matrix += (rare @ rare.T).toarray()
+        return matrix
+
+    def features(self) -> "csr_array":
+        return self._rows
+
+    def fold(self, dual: Floats, exact: bool) -> None:
+        weights = (self._rows.T @ dual.astype(np.float32)) * self._rarity[:, None]
+        self._table = np.column_stack([self._rarity**2, weights])
+        del self._rows, self._share, self._rarity
+
+    def predict(self, essays: Batch) -> Floats:
+        sums = np.empty((len(essays), self._table.shape[1] - 1))
+        _sum_rows(self.sets(essays, BITS), self._table, sums)
+        return sums
+
+    def state(self) -> State:
+        return {"table": self._table}
+
+    def restore(self, state: State) -> None:
+        self._table = np.array(state["table"], np.float32, order="C").reshape(1 << BITS, -1)
+
+
+class RadialKernel:
+    """Essays are alike when some of their measures are near, in standard deviations."""
+
+    def __init__(self, columns: slice, sharpness: float) -> None:
+        self.columns, self.sharpness = columns, sharpness
+
+    def learn(self, essays: Batch) -> None:
+        measures = essays.measures[:, self.columns]
+        self._standardiser = Standardiser.fit(measures)
+        self._points = self._standardiser.apply(measures)
+
+    def matrix(self, rows: Ints) -> Floats:
+        points = self._points[rows].astype(np.float32)
+        return self._between(points, points)
+
+    def features(self) -> Floats:
+        landmarks, whitening = self._landmarks()
+        return self._between(self._points, landmarks) @ whitening
+
+    def fold(self, dual: Floats, exact: bool) -> None:
+        if not exact:
+            landmarks, whitening = self._landmarks()
+            dual, self._points = whitening @ (self.features().T @ dual), landmarks
+        self._dual = dual
+
+    def predict(self, essays: Batch) -> Floats:
+        return (
+            self._between(self._standardiser.apply(essays.measures[:, self.columns]), self._points)
+            @ self._dual
+        )
+
+    def state(self) -> State:
+        return {"standardiser": list(self._standardiser), "points": self._points, "dual": self._dual}
+
+    def restore(self, state: State) -> None:
+        self._standardiser = Standardiser(*state["standardiser"])
+        self._points, self._dual = state["points"], state["dual"]
+
+    def _between(self, points: Floats, others: Floats) -> Floats:
+        distances = squared_distances(points, others)
+        distances *= -self.sharpness
+        return np.exp(distances, out=distances)
+
+    def _landmarks(self) -> tuple[Floats, Floats]:
+        """Essays that stand for them all (Nyström's method), and the map from likeness to features."""
+        landmarks = self._points[np.linspace(0, len(self._points) - 1, LANDMARKS).astype(int)]
+        values, vectors = np.linalg.eigh(self._between(landmarks, landmarks))
+        kept = values > 1e-8 * values[-1]
+        return landmarks, vectors[:, kept] / np.sqrt(values[kept])

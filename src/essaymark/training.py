@@ -1,0 +1,260 @@
+"""From a sheet of essays, some of them marked, to a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from essaymark.arrays import Bools, Floats, Ints
+from essaymark.calibration import Calibration
+from essaymark.errors import EssaymarkError, listed
+from essaymark.essays.prompts import prompt_key
+from essaymark.essays.table import Essays
+from essaymark.guards.screen import Guards
+from essaymark.marker import RELIABLE_MARKS, Marker
+from essaymark.methods import make_method, method_info
+from essaymark.methods.protocol import Method, Training
+from essaymark.model import Model, check_lengths, fingerprints
+from essaymark.options import Options
+from essaymark.plan import STANDS_ALONE, Plan, read_scales
+from essaymark.progress import Progress, silent
+from essaymark.text.batch import Batch
+from essaymark.text.language import check_language, detect_language, words_of
+from essaymark.text.tokens import tokenise
+
+FEWEST_MARKS = 3
+WHOLE_SCALE_MARKS = 100  # fewer may not have shown the ends of the scale
+LANGUAGE_SAMPLE = 100
+UNMARKED_SAMPLE = 3000  # guards learn from unmarked essays too, and need no more than this
+POOR_AGREEMENT = 0.5
+
+
+class NothingToLearnError(EssaymarkError):
+    """A prompt's marks are too few, or all the same."""
+
+
+def train(
+    essays: Essays,
+    options: Options | None = None,
+    *,
+    dev: Bools | None = None,
+    plan: Plan | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Learn from the essays that have marks. `dev` names those that a method may select and calibrate on."""
+    options = options or Options()
+    options = replace(
+        options, settings=make_method(options.method, options.settings).settings.model_dump(mode="json")
+    )
+    check_lengths(essays.texts)
+    plan = plan or read_scales(essays, options)
+    trainer = _Trainer(essays, options, plan, plan.values(essays), dev, progress)
+    markers, failures = [], []
+    for done, family in enumerate(plan.families):
+        progress("Training", done, len(plan.families))
+        for served, teachers in trainer.groups(family):
+            try:
+                markers.append(trainer.marker(served, teachers))
+            except NothingToLearnError as error:
+                failures.append(error)
+    progress("Training", len(plan.families), len(plan.families))
+    if not markers:
+        raise failures[0] if failures else NothingToLearnError("There are no essays to learn from.")
+    learned = np.flatnonzero(~np.isnan(trainer.marks).all(axis=1))
+    seen = np.unique(fingerprints(essays.texts[row] for row in learned))
+    model = Model(plan.traits, options, tuple(markers), seen, held_out=trainer.held_out)
+    return replace(model, notes=(*plan.notes, *trainer.notes, *map(str, failures), *_cautions(model)))
+
+
+@dataclass
+class _Trainer:
+    essays: Essays
+    options: Options
+    plan: Plan
+    marks: Floats
+    dev: Bools | None
+    progress: Progress
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.positions = self.essays.by_prompt()
+        self.held_out = np.full_like(self.marks, np.nan)
+        self.is_blank = np.array([not text.strip() for text in self.essays.texts], bool)
+        if len(blank := np.flatnonzero(self.is_blank & ~np.isnan(self.marks).all(axis=1))):
+            rows = listed([self.essays.where(int(row)) for row in blank])
+            self.notes.append(f"Left out of training, as marked but empty: {rows}.")
+            self.marks[blank] = np.nan
+
+    def groups(self, family: tuple[str, ...]) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+        """Pairs of the prompts that one marker will serve and the prompts that it learns from.
+
+        The default method decides for every method, so that methods are compared on the same groups.
+        """
+        if len(family) == 1:
+            return [(family, family)]
+        alone = {prompt: self._errors((prompt,)) for prompt in family}
+        apart = [prompt for prompt in family if np.isfinite(alone[prompt]).sum() >= RELIABLE_MARKS]
+        if apart:
+            together, separately = (
+                self._errors(family),
+                np.nansum([alone[prompt] for prompt in apart], axis=0),
+            )
+            compared = np.isfinite(together) & (separately > 0)
+            if together[compared].sum() < separately[compared].sum():
+                apart = [prompt for prompt in apart if np.isfinite(alone[prompt]).sum() >= STANDS_ALONE]
+        rest = tuple(prompt for prompt in family if prompt not in apart)
+        return [((prompt,), (prompt,)) for prompt in apart] + ([(rest, family)] if rest else [])
+
+    def marker(self, served: tuple[str, ...], teachers: tuple[str, ...]) -> Marker:
+        rows, columns, training = self._training(teachers, self.notes)
+        method = make_method(self.options.method, self.options.settings)
+        held_out = _fit_augmented(method, training) if self.options.augment else method.fit(training)
+        own = np.isin(rows, self._rows(served))
+        self.held_out[np.ix_(rows[own], columns)] = held_out[own]
+        as_published = bool(method_info(self.options.method).paper) and not self.options.guards
+        return Marker(
+            prompts=served,
+            language=training.essays.language,
+            columns=tuple(columns),
+            marked=tuple((~np.isnan(training.marks)).sum(axis=0).tolist()),
+            method=method,
+            calibrations=tuple(
+                Calibration.fit(held_out[:, trait], training.marks[:, trait], scale, as_published)
+                for trait, scale in enumerate(training.scales)
+            ),
+            guards=self._guards(teachers, rows, training) if self.options.guards else None,
+            seen=self._ranges_seen(served, columns, training),
+        )
+
+    def _rows(self, prompts: tuple[str, ...]) -> Ints:
+        return np.array(sorted(row for prompt in prompts for row in self.positions.get(prompt, [])), int)
+
+    def _errors(self, prompts: tuple[str, ...]) -> Floats:
+        """Each essay's held-out squared error, in steps of the scale, when these prompts are learned as one."""
+        errors = np.full(len(self.marks), np.nan)
+        try:
+            rows, _, training = self._training(prompts, [])
+        except NothingToLearnError:
+            return errors
+        misses = (make_method("default", {}).fit(training) - training.marks) / [
+            each.step for each in training.scales
+        ]
+        errors[rows] = np.where(np.isnan(misses).all(axis=1), np.nan, np.nansum(misses**2, axis=1))
+        return errors
+
+    def _training(self, prompts: tuple[str, ...], notes: list[str]) -> tuple[Ints, list[int], Training]:
+        rows = self._rows(prompts)
+        problems = [self._problem(prompts, rows, column) for column in range(len(self.plan.traits))]
+        columns = [column for column, problem in enumerate(problems) if problem is None]
+        if not columns:
+            raise NothingToLearnError(problems[0])
+        notes += [
+            problem for problem, marks in zip(problems, self.marks[rows].T, strict=True)
+            if problem and not np.isnan(marks).all()
+        ]  # fmt: skip
+        rows = rows[~np.isnan(self.marks[np.ix_(rows, columns)]).all(axis=1)]
+        texts = [self.essays.texts[row] for row in rows]
+        if self.options.language:
+            language = check_language(self.options.language)
+        else:
+            language = detect_language(words_of(tokenise(texts[:: 1 + len(texts) // LANGUAGE_SAMPLE])))
+        training = Training(
+            essays=Batch(texts, language),
+            marks=self.marks[np.ix_(rows, columns)],
+            scales=tuple(self.plan.scales[prompts[0]][self.plan.traits[column]] for column in columns),
+            question=_text_for(self.options.question, prompts),
+            source=_text_for(self.options.source, prompts),
+            dev=None if self.dev is None else self.dev[rows],
+            seed=self.options.seed,
+            progress=self.progress,
+        )
+        return rows, columns, training
+
+    def _problem(self, prompts: tuple[str, ...], rows: Ints, column: int) -> str | None:
+        marks = self.marks[rows, column]
+        marks = marks[~np.isnan(marks)]
+        where = f"in '{self.plan.traits[column]}'" + (
+            f" for prompt {listed(prompts)}" if any(prompts) else ""
+        )
+        if len(marks) < FEWEST_MARKS:
+            return (
+                f"Too few essays have a mark {where} to learn from ({len(marks)}). Mark at least "
+                f"{RELIABLE_MARKS}, from weak to strong, or score with a trained model: -m MODEL."
+            )
+        if np.ptp(marks) == 0:
+            return (
+                f"Every marked essay has the same score {where}, so nothing can be learned about what makes "
+                "one better than another. Mark some weaker and some stronger essays."
+            )
+        return None
+
+    def _guards(self, prompts: tuple[str, ...], marked: Ints, training: Training) -> Guards:
+        rows = self._rows(prompts)
+        unmarked = np.setdiff1d(rows[~self.is_blank[rows]], marked)
+        unmarked = unmarked[:: 1 + len(unmarked) // UNMARKED_SAMPLE]
+        essays = training.essays
+        if len(unmarked):
+            essays = Batch([*essays.texts, *(self.essays.texts[row] for row in unmarked)], essays.language)
+        return Guards.fit(essays, len(marked), training.question, training.source)
+
+    def _ranges_seen(
+        self, prompts: tuple[str, ...], columns: list[int], training: Training
+    ) -> dict[str, list[list[float]]]:
+        """For prompts whose scale is read off few marks, how far those marks reach."""
+        if self.options.scale is not None or len(training.marks) >= WHOLE_SCALE_MARKS * len(prompts):
+            return {}
+        ranges = {}
+        for prompt in prompts:
+            own = self.marks[np.ix_(self._rows((prompt,)), columns)]
+            marks = own if (~np.isnan(own)).any(axis=0).all() else training.marks
+            ranges[prompt] = np.column_stack([np.nanmin(marks, axis=0), np.nanmax(marks, axis=0)]).tolist()
+        return ranges
+
+
+def _fit_augmented(method: Method, training: Training) -> Floats:
+    """Fit with attacked copies of the essays added, and return held-out estimates for the real ones.
+
+    A copy would give away its original's mark, so dev essays get no copies and only they are held out.
+    """
+    from essaymark.attacks.augment import adversarial_examples
+
+    dev = training.dev_split()
+    originals = training.take(np.flatnonzero(~dev))
+    lowest = np.array([scale.low for scale in training.scales], float)
+    texts, marks, _ = adversarial_examples(
+        originals.essays.texts, originals.marks, lowest,
+        question=training.question, source=training.source, seed=training.seed,
+    )  # fmt: skip
+    held_out = method.fit(
+        replace(
+            training,
+            essays=Batch([*training.essays.texts, *texts], training.essays.language),
+            marks=np.vstack([training.marks, marks]),
+            dev=np.append(dev, np.zeros(len(texts), bool)),
+        )
+    )
+    return np.where(dev[:, None], held_out[: len(dev)], np.nan)
+
+
+def _text_for(texts: str | Mapping[str, str] | None, prompts: tuple[str, ...]) -> str | None:
+    if texts is None or isinstance(texts, str):
+        return texts
+    wanted = set(map(prompt_key, prompts))
+    return "\n\n".join(text for prompt, text in texts.items() if prompt_key(prompt) in wanted) or None
+
+
+def _cautions(model: Model) -> list[str]:
+    notes = []
+    for row in model.agreement:
+        where = f"'{row.trait}'" + (f" for prompt {listed(row.prompts, 3)}" if any(row.prompts) else "")
+        if row.marked < RELIABLE_MARKS:
+            notes.append(
+                f"{where} has only {row.marked} marks, so every score goes to review. "
+                f"Mark at least {RELIABLE_MARKS}; 20 are better."
+            )
+        elif row.qwk is None or row.qwk < POOR_AGREEMENT:
+            notes.append(
+                f"Scores agree poorly with the marks in {where} (QWK under {POOR_AGREEMENT}). "
+                "Do not rely on them: check the marks, or mark more essays."
+            )
+    return notes
