@@ -15,6 +15,7 @@ COMMANDS = [
     "score",
     "train",
     "evaluate",
+    "stress",
 ]
 
 app = typer.Typer(
