@@ -15,6 +15,9 @@ COMMANDS = [
     "score",
     "train",
     "evaluate",
+    "features",
+    "sweep",
+    "methods",
     "stress",
 ]
 

@@ -24,11 +24,30 @@ class MethodInfo:
         return getattr(import_module(f"{__name__}.{module}"), name)
 
 
+DELAES = '"Deep Learning Architecture for Automatic Essay Scoring" (DeLAES)'
+
 METHODS = {
     info.name: info
     for info in [
         MethodInfo("default", "default:Default", "Gaussian process over n-grams and measures of the text"),
         MethodInfo("length", "default:Length", "A curve fitted to length alone: the floor for the others"),
+        MethodInfo(
+            "ease",
+            "published.ease:Ease",
+            "edX's scorer: length, grammar, overlap with the question and telling n-grams",
+            '"Calling Out Bluff"',
+            "published",
+        ),
+        MethodInfo(
+            "optimized",
+            "published.optimized:Optimized",
+            "Over 300 named features, normalised, discretised and selected",
+            'Yi, Lee and Rim, "The Effects of Feature Optimization on High-Dimensional Essay Data" (2015)',
+            "published",
+        ),
+        MethodInfo("svm", "published.classical:Svm", "Support vector classifier on a bag of words", DELAES),
+        MethodInfo("random-forest", "published.classical:RandomForest", "Forest on a bag of words", DELAES),
+        MethodInfo("naive-bayes", "published.classical:NaiveBayes", "Naive Bayes on a bag of words", DELAES),
     ]
 }
 
