@@ -52,11 +52,11 @@ def decode(path: Path, encoding: str | None, notes: list[str]) -> str:
 
 
 def tidy(text: str) -> str:
-    """The same text however it was saved: garbling undone, accents composed, one kind of line end."""
+    """The same text however it was saved: garbling undone, accents composed, plain spaces and line ends."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
         if _MAYBE_GARBLED.search(text):
             text = ftfy.fix_encoding(text)
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return text.strip()

@@ -14,10 +14,10 @@ from essaymark.errors import EssaymarkError, listed
 from essaymark.essays import grid
 from essaymark.essays.decoding import decode
 from essaymark.essays.grid import Grid, Row
+from essaymark.essays.joints import CODE, Joints, Lines
 
 _SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar"}
 _QUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)*+)" *+')
-_SHAPE = re.compile(r"\d+|[^\W\d]+")
 _RESAVE = "or save the sheet from a spreadsheet program as .xlsx"
 
 
@@ -50,7 +50,7 @@ class _Text:
             if cell_start > start:
                 cells += text[start : cell_start - 1].split(separator)
             cell, after = match[1], match.end()
-            cells.append((cell.replace('""', '"') if '"' in cell else cell).strip())
+            cells.append((cell.replace('""', '"') if '"' in cell else cell).strip(" "))
             if after > end:
                 end = self.line_end(after)
             if after == end:
@@ -92,12 +92,14 @@ class _Body:
         self.separator = source.separator
         # Where the header has no spaces after its separators, "a, b" is prose and not two cells.
         self.tight = self.separator != "\t" and not any(cell.startswith(" ") for cell in header[1:])
+        self.joints = Joints(self.separator, self.width, self.tight)
+        self.repaired: list[int] = []
 
-    def rows(self, start: int, number: int) -> Iterator[Row]:
-        source, width = self.source, self.width
-        repaired: list[int] = []
-        short: list[int] = []
-        padded: tuple[int, int] | None = None  # the first row and its width
+    def _records(self, start: int, number: int) -> Iterator[tuple[int, list[str], int]]:
+        """Each row's number, cells and end, with its quotes sorted out."""
+        source, tabs = self.source, self.separator == "\t"
+        unsure: list[int] = []
+        whole = 0  # essays of several lines
         while start < len(source.text):
             number += 1
             cells, end = source.record(start)
@@ -105,12 +107,31 @@ class _Body:
                 start = end + 1
                 continue
             line_end = source.line_end(start)
-            if cells is None or (end > line_end and self._swallows_rows(cells, start, end)):
-                cells, end = self._line_alone(start, number, ambiguous=cells is not None), line_end
-                repaired.append(number)
-            elif len(cells) < width and (alone := source.line(start, width)) and self.separator == "\t":
-                cells, end = alone, line_end
-                repaired.append(number)
+            lines = self.joints.judge(cells) if cells and end > line_end else None
+            whole += lines is Lines.ESSAY
+            if lines is Lines.UNSURE:
+                unsure.append(number)
+            if lines is Lines.ROWS and not tabs:
+                raise self._stray_quote(number)
+            broken = cells is None or lines is Lines.ROWS
+            if broken or (tabs and len(cells or ()) < self.width):
+                if alone := source.line(start, self.width):
+                    cells, end = alone, line_end
+                    self.repaired.append(number)
+                elif broken:
+                    cells = None
+            if cells is None:
+                raise self._stray_quote(number)
+            yield number, cells, end
+            start = end + 1
+        if len(unsure) > whole:
+            raise self._stray_quote(unsure[0])
+
+    def rows(self, start: int, header_row: int) -> Iterator[Row]:
+        source, width, repaired = self.source, self.width, self.repaired
+        short: list[int] = []
+        padded: tuple[int, int] | None = None  # the first row and its width
+        for number, cells, end in self._records(start, header_row):
             padded = padded or (number, max(len(cells), width))
             if padded[1] > width and len(cells) != padded[1]:
                 raise self._ragged(*padded)
@@ -121,13 +142,12 @@ class _Body:
                 self._check_prose(cells, number, doubtful)
             if len(cells) < width:
                 # An essay's second paragraph is not a short row: that starts with an id or ends in a quote.
-                whole = source.text[end - 1] == '"' or re.fullmatch(r"\S*\d\S*", cells[0].strip())
+                whole = source.text[end - 1] == '"' or CODE.fullmatch(cells[0].strip())
                 if len(cells) < 2 or not whole:
-                    raise self._ragged(number, len(cells))
+                    raise self._ragged(number, len(cells), cells[0])
                 short.append(number)
                 cells += [""] * (width - len(cells))
             yield number, cells
-            start = end + 1
         if repaired:
             self.notes.append(
                 f"Read quotation marks that are not escaped as text, in rows: {listed(repaired)}."
@@ -135,59 +155,30 @@ class _Body:
         if short:
             self.notes.append(f"Took the missing last cells as blank, in rows: {listed(short)}.")
 
-    def _line_alone(self, start: int, number: int, ambiguous: bool) -> list[str]:
-        cells = None if ambiguous and self.separator != "\t" else self.source.line(start, self.width)
-        if cells is None:
-            raise EssaymarkError(
-                f"Row {number} of {self.path} opens a quotation mark that is not closed where its cell ends, "
-                "so it would run into the rows after it. Put the whole essay in quotation marks and "
-                f'double those inside it (""), {_RESAVE}.'
-            )
-        return cells
-
-    def _swallows_rows(self, cells: list[str], start: int, end: int) -> bool:
-        """Whether a record of several lines is several rows, joined by two stray quotes."""
-        separator, text = self.separator, self.source.text
-        if separator == "\t" and text.count("\t", start, self.source.line_end(start)) == self.width - 1:
-            lines = [line.split("\t") for line in text[start:end].split("\n") if line.strip()]
-            return all(len(line) > 1 and line[0].strip() for line in lines)
-        index = next((index for index, cell in enumerate(cells) if "\n" in cell), None)
-        if index is None or self.width == 1:
-            return False
-        lines_in_cell = [line for line in cells[index].split("\n") if line]
-        joints = []
-        for above, below in pairwise(lines_in_cell):
-            # Rows would have left their last cells above the line break, and their first ones below.
-            after = max(self.width - index - 1, 0)
-            tail, head = above.rsplit(separator, after)[1:], below.split(separator, index)
-            if len(tail) < after or len(head) <= index:
-                return False
-            if self.tight and any(cell.startswith(" ") for cell in tail + head[1:]):
-                return False
-            if index and (not _alike(head[0], cells[0]) or re.match(r"\d{1,3},\d{3}\b", below)):
-                return False
-            if not self.tight and any(len(cell.split()) > 2 for cell in tail):
-                return False
-            joints.append("".join(tail + head[:index]))
-        return any(map(str.isdigit, "".join(joints))) or (index > 0 and len(joints) > 1)
+    def _stray_quote(self, number: int) -> EssaymarkError:
+        return EssaymarkError(
+            f"Row {number} of {self.path} opens a quotation mark that is not closed where its cell ends, "
+            "so it would run into the rows after it. Put the whole essay in quotation marks and "
+            f'double those inside it (""), {_RESAVE}.'
+        )
 
     def _check_prose(self, cells: list[str], number: int, doubtful: bool) -> None:
-        for index in range(1, len(cells)):
-            cell = cells[index]
-            if cell[:1] != " " or not cell[1:2].isalpha():
+        for before, cell in pairwise(cells):
+            if cell[:1] != " " or not (rest := cell.lstrip())[:1].isalpha():
                 continue
-            if doubtful or (cell[1].islower() and cells[index - 1].count(" ") > 2):
+            if doubtful or (rest[0].islower() and before.count(" ") > 2):
                 raise EssaymarkError(
                     f"Row {number} of {self.path} seems to be cut at a {_SEPARATORS[self.separator]} in its "
-                    f"text, before '{cell[1:30]}'. Put the whole essay in quotation marks, {_RESAVE}."
+                    f"text, before '{rest[:30]}'. Put the whole essay in quotation marks, {_RESAVE}."
                 )
 
-    def _ragged(self, number: int, count: int) -> EssaymarkError:
+    def _ragged(self, number: int, count: int, first_cell: str = "") -> EssaymarkError:
         cause = f"a {_SEPARATORS.get(self.separator)}" if count > self.width else "a line break"
+        start = f", which starts {first_cell[:30]!r}," if first_cell else ""
         return EssaymarkError(
-            f"Row {number} of {self.path} has {count} cell{'s' * (count != 1)} where the header has "
+            f"Row {number} of {self.path}{start} has {count} cell{'s' * (count != 1)} where the header has "
             f"{self.width}. An essay or a mark with {cause} in it must be in quotation marks. "
-            f"Correct the row, {_RESAVE}."
+            f"Correct or delete the row, {_RESAVE}."
         )
 
 
@@ -216,14 +207,3 @@ def read_delimited(path: Path, encoding: str | None, names: Collection[str]) -> 
 def _unwrap(cell: str) -> str:
     inner = cell.strip()
     return inner[1:-1].strip() if len(inner) > 1 and inner[0] == inner[-1] == '"' else cell
-
-
-def _alike(one: str, other: str) -> bool:
-    """Whether two cells could be ids from one list."""
-
-    def shape(cell: str) -> str:
-        if re.fullmatch(r"\S*\d\S*", cell):
-            return "code"
-        return _SHAPE.sub(lambda run: "9" if run[0].isdigit() else "a", cell)
-
-    return shape(one.strip()) == shape(other.strip())

@@ -15,7 +15,7 @@ HEADER_SEARCH_ROWS = 50
 @dataclass
 class Grid:
     header: list[str]
-    rows: Iterator[Row]  # none is empty, and each is at least as wide as the header
+    rows: Iterator[Row]  # each at least as wide as the header; a sheet's empty rows are skipped
     notes: list[str]  # complete once the rows have been read
     nested: set[str] = field(default_factory=set)  # columns that hold lists or objects, not plain values
 
@@ -40,7 +40,7 @@ def find_header(top: Sequence[Sequence[str]], names: Collection[str]) -> int:
     if known[best] > 1:
         return best
     # One familiar word may be chance, so a row above it that is as full is the likelier header.
-    full = widths[best] if known[best] else max(widths)
+    full = widths[best] if known[best] else max(widths) // 2 + 1
     return next(index for index, width in enumerate(widths) if width >= full)
 
 

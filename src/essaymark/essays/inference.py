@@ -10,13 +10,15 @@ from essaymark.essays.spelling import CEFR, LETTERS
 
 # Tried after whole and half points, coarsest first.
 _FINE_STEPS = (1 / 3, 0.25, 0.2, 1 / 6, 0.125, 0.1, 0.05)
+# A few marks can fall on these by chance.
+_RARE_STEPS = (0.2, 1 / 6, 0.125, 0.05)
 _GRAIN = 1000
 
 
 def number_scale(marks: Counter[float], suffix: str = "") -> Scale:
     """The scale that spans these marks, given with how often each occurs."""
-    step, origin = _step(marks)
-    top = max(marks) if not suffix.startswith("/") else max(*marks, float(suffix[1:]))
+    top = max(*marks, float(suffix[1:])) if suffix.startswith("/") else max(marks)
+    step, origin = _step(Counter({top: 0, **marks}))
     if (top - min(marks)) / step >= MAX_LEVELS / 2:
         step, origin = 10.0 ** math.ceil(math.log10((top - min(marks)) / 1000)), 0
     # Thirds cannot be written as an end of the scale, so it ends on whole points.
@@ -74,6 +76,15 @@ def strays(marks: Counter[float]) -> set[float]:
     return found
 
 
+def shares(marks: Counter[float], declared: Scale | None) -> set[float]:
+    """Marks such as 0.85, which is what a cell that shows 85% holds, where the scale is in points."""
+    small = {mark for mark in marks if 0 < mark < 1}
+    if declared and declared.high >= 20 and max(marks) <= 1:
+        return small
+    large = sum(count for mark, count in marks.items() if mark >= 20)
+    return small - {0.5} if large and not any(1 < mark < 20 for mark in marks) else set()
+
+
 def lone_low(marks: Counter[float]) -> float | None:
     """A lowest mark that may be real, or may be a slip or a code: an 8 among 70-95, a -1 among 1-6."""
     values = sorted(marks)
@@ -110,7 +121,7 @@ def _step(marks: Counter[float]) -> tuple[float, float]:
         if between(step) <= total / 20:
             return step, 0
     for step in _FINE_STEPS:
-        if not between(step):
+        if not between(step) and (total >= 10 or step not in _RARE_STEPS):
             return step, 0
     return (0.1 if span >= 2 else 0.01), 0
 

@@ -174,6 +174,11 @@ def _number_scale(
     def rows_with(values: Collection[float]) -> str:
         return sheet.name_rows([cell for cell, number in numbers.items() if number.value in values])
 
+    if not suffix and (shares := inference.shares(tally, declared)):
+        raise EssaymarkError(
+            f"Column '{sheet.name}' has {rows_with(shares)}, on a scale that goes far above 1. A cell "
+            "formatted as a percentage holds 0.85 where it shows 85%. Write all the marks as plain points."
+        )
     if declared is not None:
         scale = replace(declared, suffix=declared.suffix or suffix)
     else:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from essaymark.errors import EssaymarkError, listed
@@ -17,7 +18,7 @@ from essaymark.essays.records import read_jsonl, read_parquet
 from essaymark.essays.table import Columns, Essays
 
 _TABLES = "csv, tsv, xlsx, xls, ods, jsonl or parquet"
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DOCUMENTS = (".txt", ".md", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".zip")
 _SUMMARY = re.compile(r"(grand |class )?(totals?|sum|average|mean|median):?|points possible", re.IGNORECASE)
 _SHEET_ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!", "#N/A"))
@@ -98,7 +99,7 @@ def read_essays(
 def read_table(path: Path | str, encoding: str | None = None) -> tuple[list[str], list[list[str]]]:
     """Any table's header and rows, as text without outer spaces."""
     path = Path(path)
-    table = _open(path, encoding, frozenset(), None)
+    table = _open(path, encoding, USUAL_KEYS | {"fold"}, None)
     header, rows = Header(table.header, path).names, list[list[str]]()
     for _, cells in table.rows:
         limits.check_rows(len(rows) + 1, path)
@@ -126,7 +127,9 @@ def _open(path: Path, encoding: str | None, names: Collection[str], text: str | 
             f"{path} is not a table, and documents, folders and zips cannot be read. "
             f"Put the essays in a {_TABLES} file, one to a row.{rename}"
         )
-    if suffix in (".csv", ".tsv"):
+    if path.is_file() and not path.stat().st_size:
+        table = Grid([], iter(()), [])
+    elif suffix in (".csv", ".tsv"):
         table = read_delimited(path, encoding, names)
     elif suffix in _WORKBOOKS:
         from essaymark.essays.workbooks import read_workbook
@@ -198,6 +201,10 @@ def _is_summary(row: list[str], places: _Places) -> bool:
 
 def _with_whole_ids(essays: Essays, numbers: list[int], notes: list[str]) -> Essays:
     ids = essays.ids
+    if essays.columns.id is None:
+        if gaps := [above + 1 for above, below in pairwise(numbers) if below > above + 1]:
+            notes.append(f"The ids are row numbers, and skip the rows with no essay: {listed(gaps)}.")
+        return essays
     if "" in ids:
         blank = [number for number, id in zip(numbers, ids, strict=True) if not id]
         notes.append(f"Rows with no id are named by their number, as 'row {blank[0]}': {listed(blank)}.")

@@ -2,7 +2,6 @@
 
 import io
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from ftfy.fixes import fix_surrogates
 from essaymark.errors import EssaymarkError
 from essaymark.essays import limits
 from essaymark.essays.decoding import decode, read_bytes
-from essaymark.essays.grid import Grid, Row, cell_text, is_blank
+from essaymark.essays.grid import Grid, cell_text
 
 
 def read_jsonl(path: Path, encoding: str | None) -> Grid:
@@ -29,7 +28,8 @@ def read_jsonl(path: Path, encoding: str | None) -> Grid:
                 raise ValueError("it holds another kind of value")
         except (ValueError, RecursionError) as error:
             raise EssaymarkError(
-                f"Line {number} of {path} is not one JSON object ({getattr(error, 'msg', error)}). "
+                f"Line {number} of {path}, which starts {line[:20]!r}, is not one JSON object "
+                f"({getattr(error, 'msg', error)}). "
                 'Write each essay on a line of its own, as in {"id": "1", "essay": "...", "score": 3}.'
             ) from None
         if "\\" in line and ("\\ud" in line or "\\uD" in line):  # half an emoji cannot be written out again
@@ -39,7 +39,7 @@ def read_jsonl(path: Path, encoding: str | None) -> Grid:
     header = list({key: None for _, record in records for key in record})
     nested = {key for _, record in records for key, value in record.items() if isinstance(value, list | dict)}
     rows = ((number, [cell_text(record.get(key)) for key in header]) for number, record in records)
-    return Grid(header, (row for row in rows if not is_blank(row[1])), notes, nested)
+    return Grid(header, rows, notes, nested)
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,9 +64,5 @@ def read_parquet(path: Path) -> Grid:
         pl.col(pl.Float32).cast(pl.String).cast(pl.Float64)
     ).with_columns(pl.lit(None).alias(name) for name in nested)
 
-    def rows() -> Iterator[Row]:
-        for number, values in enumerate(frame.iter_rows(), 1):
-            if not is_blank(cells := [cell_text(value) for value in values]):
-                yield number, cells
-
-    return Grid(frame.columns, rows(), [], nested)
+    rows = ((number, list(map(cell_text, values))) for number, values in enumerate(frame.iter_rows(), 1))
+    return Grid(frame.columns, rows, [], nested)

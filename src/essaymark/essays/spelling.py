@@ -55,8 +55,13 @@ def read_number(cell: str) -> Number | None:
             raise EssaymarkError(
                 f"'{cell}' could be {whole}{part} or {whole}.{part}. Write it as one of those."
             )
+        value = float(match["number"].replace(",", "."))
+        if abs(value) > 1e9:
+            raise EssaymarkError(
+                f"'{cell}' is too large to be a mark. Correct it, or choose another --score."
+            )
         top = match["top"] and f"/{spell_number(float(match['top'].replace(',', '.')))}"
-        return Number(float(match["number"].replace(",", ".")), match["percent"] or top or "")
+        return Number(value, match["percent"] or top or "")
     if _DATE.fullmatch(text):
         raise EssaymarkError(
             f"'{cell}' is a date or a time. Spreadsheets turn marks such as 3/5 and 3.5 into dates: "

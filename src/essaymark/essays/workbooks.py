@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,13 +14,17 @@ from essaymark.essays import grid, limits
 from essaymark.essays.decoding import read_bytes
 from essaymark.essays.grid import Grid, Row
 
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+# A formula as a script leaves it: with no result, or (in a workbook not yet calculated) with a 0 for one.
+_FORMULA = rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>'
+_NO_RESULT = rb"(?:<v ?/>|<v></v>|</c>)"
 
 
 def read_workbook(path: Path, names: Collection[str], text_names: Collection[str]) -> Grid:
     """The one visible sheet with an essay column, or else the one that has anything in it."""
-    sheets = {sheet.name: table for sheet in _visible_sheets(path) if (table := _grid(sheet, names))}
+    notes: list[str] = []
+    sheets = {sheet.name: table for sheet in _visible_sheets(path, notes) if (table := _grid(sheet, names))}
     if not sheets:
         return Grid([], iter(()), [])
     with_essays = [name for name, table in sheets.items() if grid.known_names(table.header, text_names)]
@@ -32,6 +36,7 @@ def read_workbook(path: Path, names: Collection[str], text_names: Collection[str
             "Save one as a file of its own, or put them in one sheet with a 'prompt' column."
         )
     table = sheets.pop(likely[0])
+    table.notes.extend(notes)
     if sheets:
         table.notes.append(
             f"Read the sheet '{likely[0]}', and not {listed([repr(name) for name in sheets])}."
@@ -39,11 +44,11 @@ def read_workbook(path: Path, names: Collection[str], text_names: Collection[str
     return table
 
 
-def _visible_sheets(path: Path) -> list[CalamineSheet]:
+def _visible_sheets(path: Path, notes: list[str]) -> list[CalamineSheet]:
     data = io.BytesIO(read_bytes(path))
     try:
         if zipfile.is_zipfile(data):
-            _check_size(zipfile.ZipFile(data), path)
+            _inspect(zipfile.ZipFile(data), path, notes)
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -59,30 +64,42 @@ def _visible_sheets(path: Path) -> list[CalamineSheet]:
         ) from error
 
 
-def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
+def _inspect(archive: zipfile.ZipFile, path: Path, notes: list[str]) -> None:
+    """Look for what calamine would not survive, or would not mention."""
     if (size := sum(member.file_size for member in archive.infolist())) > limits.MAX_UNPACKED_BYTES:
         raise EssaymarkError(
             f"{path} unpacks to {size / 2**30:.1f} GiB, and the limit is "
             f"{limits.MAX_UNPACKED_BYTES / 2**30:g} GiB. Split it into several files."
         )
-    # calamine holds every cell up to the farthest value, and ends the process if they do not fit.
-    for name in archive.namelist():
-        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            continue
-        with archive.open(name) as sheet:
-            stated = _DIMENSION.search(sheet.read(4096))
-        if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_SHEET_CELLS:
-            continue
-        columns, last_row = set(), 0  # formatting alone can inflate the stated size
-        for cell in _FILLED_CELL.finditer(archive.read(name)):
-            columns.add(cell[1])
-            last_row = max(last_row, int(cell[2]))
-        last_column = max(columns, key=_column_number, default=b"A")
-        if _column_number(last_column) * last_row > limits.MAX_SHEET_CELLS:
-            raise EssaymarkError(
-                f"A sheet of {path} has values as far as column {last_column.decode()} and row {last_row:,}, "
-                f"and the limit is {limits.MAX_SHEET_CELLS:,} cells. Delete those outside the table."
-            )
+    names = archive.namelist()
+    unfinished = "xl/workbook.xml" in names and b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+    uncalculated = re.compile(_FORMULA + (rb"(?:<v>0</v>|%b)" % _NO_RESULT if unfinished else _NO_RESULT))
+    for name in names:
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            sheet = archive.read(name)
+            _check_extent(sheet, path)
+            if b"<f>" in sheet and (cells := [cell.decode() for cell in uncalculated.findall(sheet)]):
+                notes.append(
+                    f"The formulas in {listed(cells)} seem never to have been calculated, and read as blank "
+                    "or 0. If they hold marks, open the file in a spreadsheet program and save it."
+                )
+
+
+def _check_extent(sheet: bytes, path: Path) -> None:
+    """calamine holds every cell up to the farthest value, and ends the process if they do not fit."""
+    stated = _DIMENSION.search(sheet, 0, 4096)
+    if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_SHEET_CELLS:
+        return
+    columns, last_row = set(), 0  # formatting alone can inflate the stated size
+    for cell in _FILLED_CELL.finditer(sheet):
+        columns.add(cell[1])
+        last_row = max(last_row, int(cell[2]))
+    last_column = max(columns, key=_column_number, default=b"A")
+    if _column_number(last_column) * last_row > limits.MAX_SHEET_CELLS:
+        raise EssaymarkError(
+            f"A sheet of {path} has values as far as column {last_column.decode()} and row {last_row:,}, "
+            f"and the limit is {limits.MAX_SHEET_CELLS:,} cells. Delete those outside the table."
+        )
 
 
 def _column_number(letters: bytes) -> int:
@@ -102,7 +119,8 @@ def _grid(sheet: CalamineSheet, names: Collection[str]) -> Grid | None:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows, 1):
         cells = [value.value if isinstance(value, CellError) else grid.cell_text(value) for value in values]
         if not grid.is_blank(cells):
             yield number, cells
