@@ -20,7 +20,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
     answers = [
         " ".join(
             [f"{curve.trait}:"] * (len(traits) > 1)
-            + [f"Prompt {curve.prompt}:"] * bool(curve.prompt)
+            + [f"Prompt {curve.prompt}:"] * (len(evaluation.methods[0].prompts) > 1)
             + [curve.answer]
         )
         for curve in evaluation.learning_curves

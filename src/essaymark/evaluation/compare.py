@@ -12,6 +12,7 @@ from essaymark.evaluation.bootstrap import Draws, Figure, figure
 
 # With five folds the test cannot reach p < .05, whatever they show.
 WILCOXON_FOLDS = 10
+WILCOXON_ESSAYS = 20  # in each fold
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Outcome:
 
     prompt: str
     qwk: Draws
-    by_fold: Floats  # empty where the folds were pooled
+    by_fold: Floats  # empty where the folds are too small
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _difference(lead: Draws, by_fold: Floats) -> Difference:
     by_fold = np.round(by_fold[np.isfinite(by_fold)], 12)
     wilcoxon_p, why = math.nan, None
     if len(by_fold) < WILCOXON_FOLDS:
-        why = f"it needs {WILCOXON_FOLDS} large folds, and there are {len(by_fold)}"
+        why = f"it needs {WILCOXON_FOLDS} folds of {WILCOXON_ESSAYS} essays or more (-k or --splits)"
     elif not by_fold.any():
         why = "the methods tie in every fold"
     else:

@@ -17,13 +17,14 @@ from essaymark.progress import Progress
 if TYPE_CHECKING:
     from essaymark.evaluation.crossval import CrossValidation
 
-SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
+SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 SHARES_OF_FEW = (1 / 8, 1 / 4, 1 / 2, 3 / 4)
-FEW_MARKS = 100  # below this, each point is the mean of several draws
-DRAWS_OF_FEW = 5
+FEW_MARKS = 100
+DRAWS_OF_FEW = 4  # a point from fewer than FEW_MARKS is unsteady, so it is the mean of several draws
 FEWEST_MARKS = 6
 MARKS_TO_FORECAST = 30
 FURTHEST = 4  # a forecast reaches at most this many times the marks there are
+POWER = -0.25  # each doubling of the marks gains a little less than the one before
 WORTHWHILE_GAIN = 0.01
 
 
@@ -54,9 +55,10 @@ def learning_curves(
         mine = [index for index, sample in enumerate(samples) if sample.prompts[0] in family]
         if mine:
             fewest = min(_marks_learned(validation, samples[index], marked) for index in mine)
-            shares, draws = (SHARES_OF_FEW, DRAWS_OF_FEW) if fewest < FEW_MARKS else (SHARES, 1)
-            usable = [share for share in shares if share * fewest >= FEWEST_MARKS]
-            jobs += [(family, mine, share, draw) for share in usable for draw in range(draws)]
+            for share in SHARES_OF_FEW if fewest < FEW_MARKS else SHARES:
+                if share * fewest >= FEWEST_MARKS:
+                    draws = DRAWS_OF_FEW if share * fewest < FEW_MARKS else 1
+                    jobs += [(family, mine, share, draw) for draw in range(draws)]
     for done, (family, mine, share, draw) in enumerate(jobs):
         progress("Learning curve", done, len(jobs))
         kept = _keep(validation, marked, share, (options.seed, draw))
@@ -88,13 +90,13 @@ def learning_curves(
 
 
 def forecast_marking(sizes: Floats, qwks: Floats, marked: int, goal: float) -> tuple[float, int | None, str]:
-    """Extend the curve as a - b / sqrt(marks) from its last point, with b from its last four."""
+    """Extend the curve as a - b * marks ** POWER from its last point, with b fitted to all."""
     if marked < MARKS_TO_FORECAST or len(sizes) < 3:
         more = max(MARKS_TO_FORECAST - marked, 10)
         return math.nan, None, f"{marked} marks are too few to tell. Mark {more} more and evaluate again."
-    slope = max(0.0, float(np.polyfit(-1 / np.sqrt(sizes[-4:]), qwks[-4:], 1)[0]))
+    slope = max(0.0, float(np.polyfit(-(sizes**POWER), qwks, 1)[0]))
     counts = np.arange(marked, FURTHEST * marked + 1)
-    expected = np.minimum(qwks[-1] + slope * (1 / math.sqrt(sizes[-1]) - 1 / np.sqrt(counts)), 1)
+    expected = np.minimum(qwks[-1] + slope * (sizes[-1] ** POWER - counts**POWER), 1)
     now, gain = float(expected[0]), float(expected[marked] - expected[0])
     doubling = f"{marked:,} more would add about {gain:.3f} to a QWK of {now:.2f}"
     if now < goal <= expected[-1]:

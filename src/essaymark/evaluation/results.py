@@ -13,7 +13,7 @@ from essaymark.errors import EssaymarkError, listed
 from essaymark.evaluation.agreement import ONE_LEVEL, agreement_draws, figures, mean_over_prompts, moments
 from essaymark.evaluation.bootstrap import Draws, Figure, figure, undefined
 from essaymark.evaluation.checks import Check, run_checks
-from essaymark.evaluation.compare import Outcome
+from essaymark.evaluation.compare import WILCOXON_ESSAYS, Outcome
 from essaymark.evaluation.fairness import Fairness, measure_fairness
 from essaymark.evaluation.length import LengthEffect, measure_length
 from essaymark.evaluation.raters import Raters, compare_raters, read_ratings
@@ -31,6 +31,7 @@ from essaymark.evaluation.uncertainty import (
 from essaymark.metrics import qwk
 
 NO_SECOND_RATER = "no second rater was named (--second)"
+BETWEEN_PROMPTS = 0.3  # of the marks' variance
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class PromptResult:
     folds_averaged: bool  # else their scores were pooled
     qwk_by_fold: dict[int, float]
     qwk_pooled: float
+    qwk_within_prompts: float  # with each prompt's mean human mark taken from both sides
     qwk_not_withheld: float
     human_mean: float
     machine_mean: float
@@ -96,7 +98,9 @@ def measure_method(
             forms["calibrated"] = sample.scale.snap(sample.counted("stretched"))
         draws.append({form: _draws(sample, form, scores) for form, scores in forms.items()})
         result = _measure_prompt(sample, draws[-1], analysis, words, notes)
-        by_fold = list(result.qwk_by_fold.values()) if sample.has_large_folds else []
+        by_fold = (
+            list(result.qwk_by_fold.values()) if np.bincount(sample.fold).min() >= WILCOXON_ESSAYS else []
+        )
         prompts.append(result)
         outcomes.append(Outcome(result.prompt, draws[-1]["rounded"]["qwk"], np.array(by_fold)))
 
@@ -150,6 +154,7 @@ def _measure_prompt(
         folds_averaged=sample.averaged_over is not None,
         qwk_by_fold=dict(zip(np.unique(sample.rows.fold).tolist(), by_fold.tolist(), strict=True)),
         qwk_pooled=qwk(human, sample.score),
+        qwk_within_prompts=_within_prompts(sample, notes),
         qwk_not_withheld=qwk(human[scored], sample.score[scored]),
         human_mean=float(human.mean()),
         machine_mean=float(sample.score.mean()),
@@ -166,6 +171,18 @@ def _measure_prompt(
         confusion=confusion(sample),
         disagreements=largest_disagreements(sample, analysis.quote_essays),
     )
+
+
+def _within_prompts(sample: Sample, notes: list[str]) -> float:
+    """Pooling rewards a method for telling prompts apart, so say when that is much of its QWK."""
+    prompt = np.unique(prompts_of(sample.essays)[sample.rows.essay], return_inverse=True)[1]
+    level = (np.bincount(prompt, sample.human) / np.bincount(prompt))[prompt]
+    if level.var() > BETWEEN_PROMPTS * sample.human.var() > 0:
+        notes.append(
+            f"The prompts evaluated together ({sample.label}) differ widely in their marks, which raises QWK. "
+            "If they are not on one scale, evaluate each in a file of its own."
+        )
+    return qwk(sample.human - level, sample.score - level)
 
 
 def _pass_mark(sample: Sample, analysis: Analysis, notes: list[str]) -> float:

@@ -13,10 +13,10 @@ from essaymark.essays.table import Essays
 from essaymark.evaluation.bootstrap import Bootstrap
 from essaymark.evaluation.predictions import Predictions
 
-# With fewer test essays in a fold, its QWK is unsteady and often undefined, so the folds are pooled.
-LARGE_FOLD = 50
-# Prompts of this many marked essays get figures of their own, even where one model learned them all.
-LARGE_PROMPT = 200
+# QWK is biased low on few essays, and undefined on very few, so smaller folds than this are pooled.
+LARGE_FOLD = 100
+# Prompts that all have this many marked essays get figures of their own, even if learned together.
+LARGE_PROMPT = 50
 # Where nothing says whether prompts were learned together, they are pooled if one is smaller than this.
 TINY_PROMPT = 20
 
@@ -53,14 +53,11 @@ class Sample:
         return np.unique(self.rows.fold, return_inverse=True)[1]
 
     @cached_property
-    def has_large_folds(self) -> bool:
-        """Whether each fold is large and varied enough for figures of its own."""
-        marks = [self.human[self.fold == fold] for fold in range(self.fold.max() + 1)]
-        return all(len(part) >= LARGE_FOLD and np.ptp(part) > 0 for part in marks)
-
-    @property
     def averaged_over(self) -> Ints | None:
-        return self.fold if self.has_large_folds and self.fold.any() else None
+        """The folds, if each is large and varied enough for figures of its own."""
+        marks = [self.human[self.fold == fold] for fold in range(self.fold.max() + 1)]
+        large = all(len(part) >= LARGE_FOLD and np.ptp(part) > 0 for part in marks)
+        return self.fold if large and len(marks) > 1 else None
 
     @property
     def label(self) -> str:

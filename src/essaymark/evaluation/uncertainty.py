@@ -10,6 +10,7 @@ from essaymark.evaluation.bootstrap import Figure, figure, ratio
 from essaymark.evaluation.sample import Sample
 from essaymark.evaluation.tables import bands
 from essaymark.metrics import qwk
+from essaymark.review import within_budget
 
 SHARES = np.linspace(0, 1, 21)
 
@@ -86,13 +87,11 @@ def measure_intervals(sample: Sample) -> Intervals | None:
 
 
 def measure_review(sample: Sample, share: float) -> Review | None:
-    """Review goes to flagged essays first, then to the most doubtful, and gives each the human mark."""
-    doubt, human, score = sample.rows.doubt, sample.human, sample.score
-    if np.isnan(doubt).all():
+    """Review is picked as `score --review-share` picks it, and gives each essay the human mark."""
+    rows, human, score = sample.rows, sample.human, sample.score
+    if np.isnan(rows.doubt).all():
         return None
-    n, flagged = len(doubt), sample.rows.must_review | sample.withheld
-    ties = np.random.default_rng(0).random(n)  # the file's order may follow the marks
-    place = np.argsort(np.lexsort((ties, -np.nan_to_num(doubt, nan=np.inf), ~flagged)))
+    required = rows.must_review | sample.withheld
     error = (score - human) ** 2
 
     def point(reviewed: Bools) -> ReviewPoint:
@@ -103,12 +102,12 @@ def measure_review(sample: Sample, share: float) -> Review | None:
             part, after, _random_review(human, score, part), removed, float(ratio(removed, part))
         )
 
-    reviewed = place < max(1, round(share * n))
+    reviewed = within_budget(required, rows.doubt, share)
     lift = ratio(sample.boot.mean(error, reviewed), sample.boot.mean(error))
-    curve = [point(place < count) for count in np.unique(np.rint(SHARES * n))]
-    return Review(
-        point(reviewed), figure(lift, "the machine made no error"), point(sample.rows.review), curve
-    )
+    picks = [np.zeros_like(required), *(within_budget(required, rows.doubt, part) for part in SHARES)]
+    curve = list({int(pick.sum()): point(pick) for pick in picks}.values())
+    why = "no essay is reviewed, or the machine made no error"
+    return Review(point(reviewed), figure(lift, why), point(rows.review), curve)
 
 
 def _random_review(human: Floats, score: Floats, share: float) -> float:

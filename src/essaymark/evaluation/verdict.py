@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from essaymark.errors import listed
 from essaymark.evaluation.bootstrap import Figure
@@ -47,29 +48,41 @@ def reach_verdict(
             "There are too few marked essays, or too alike, to pass or fail the scores.",
         )
     elif failed:
-        status, headline = "fail", f"The scores miss {len(failed)} of the {len(judged)} thresholds checked."
+        status, headline = "fail", f"The scores miss {_misses(failed, len(judged), len(placed))}."
     elif unsure:
         status = "unclear"
         headline = (
             f"No threshold is missed, but there are too few marked essays to be sure of {listed(unsure, 3)}."
         )
     else:
-        status, headline = "pass", f"The scores meet all {len(judged)} thresholds checked."
+        status, headline = "pass", "The scores meet every threshold that was checked."
 
-    faults = [_sentence(where, _fault(check)) for where, check in failed[:MOST_FAULTS]]
+    faults = [
+        _sentence(where, _fault(check) + " (a close call)" * check.close)
+        for where, check in failed[:MOST_FAULTS]
+    ]
     if len(failed) > MOST_FAULTS:
         faults.append(f"{len(failed) - MOST_FAULTS} more are missed.")
     findings = [
         _sentence(result.trait if len(results) > 1 else "", _agreement(result, comparisons))
         for result in results
     ]
-    if close := sum(check.close for _, check in judged):
-        findings.append(
-            f"{close} of the {len(judged)} checks could go the other way on another sample of essays."
-        )
+    if len(results) == 1:
+        findings += _in_practice(results[0].prompts)
+    if close := sum(check.close for _, check in judged if check.passed):
+        findings.append(f"Passes that are close calls, and could fail on other essays: {close}.")
     if withheld := max(result.withheld for result in results):
         findings.append(f"Essays given no score, and counted as the lowest: {withheld:,}.")
     return Verdict(results[0].method, status, headline, faults, findings, _not_checked(placed, limits))
+
+
+def _misses(failed: Sequence[tuple[str, Check]], checks: int, places: int) -> str:
+    where = list(dict.fromkeys(where for where, _ in failed))
+    if places == 1:
+        return f"{len(failed)} of the {checks} thresholds checked"
+    if all(name.startswith("prompt ") for name in where):
+        return f"a threshold on {len(where)} of the {places} prompts"
+    return f"a threshold in {len(where)} of the {places} sets of scores"
 
 
 def _place(result: MethodResult, prompt: PromptResult, traits: int) -> str:
@@ -119,6 +132,22 @@ def _agreement(result: MethodResult, comparisons: Sequence[Comparison]) -> str:
             elif lead.low <= lead.high:
                 words += f", not clearly different from that of length alone ({lead.value:+.3f})"
     return words
+
+
+def _in_practice(prompts: Sequence[PromptResult]) -> list[str]:
+    findings = []
+    if len(prompts) == 1:
+        exact, adjacent = (prompts[0].rounded[name].value for name in ("exact_pct", "adjacent_pct"))
+        findings.append(
+            f"{exact:.0f}% of scores equal the human mark, and {adjacent:.0f}% are within a step."
+        )
+    if not any(p.raters.undefined or p.raters.degradation["rounded"]["qwk"].undefined for p in prompts):
+        people = fmean(p.raters.human_human["qwk"].value for p in prompts)
+        machine = fmean(p.raters.machine_human["rounded"]["qwk"].value for p in prompts)
+        findings.append(
+            f"Two people agree at a QWK of {people:.3f}, and the machine with one at {machine:.3f}."
+        )
+    return findings
 
 
 def _not_checked(placed: Sequence[tuple[str, PromptResult]], limits: Thresholds) -> list[str]:

@@ -13,7 +13,7 @@ from essaymark.evaluation.results import MethodResult, PromptResult
 from essaymark.evaluation.tables import Confusion
 from essaymark.evaluation.uncertainty import Review
 from essaymark.files import replacing
-from essaymark.reports.charts import Series, bar_chart, line_chart
+from essaymark.reports.charts import Series, line_chart
 from essaymark.reports.figures import count, number, percent
 from essaymark.reports.page import render_page, write_html
 
@@ -104,13 +104,18 @@ def review_chart(review: Review, title: str) -> Markup:
 
 
 def distribution_chart(confusion: Confusion) -> Markup:
-    return bar_chart(
-        confusion.levels,
-        {"people": confusion.human, "machine": confusion.machine},
+    places = range(len(confusion.levels))
+    crowded = len(places) * max(map(len, confusion.levels)) > 30
+    return line_chart(
+        [Series("people", places, confusion.human), Series("machine", places, confusion.machine)],
         title="How often each score is given",
-        value_label="Essays",
-        value_format=count,
+        x_label="Score",
+        y_label="Essays",
+        x_ticks=places[:: 1 + len(places) // 5] if crowded else places,
+        x_format=lambda place: confusion.levels[round(place)],
+        y_range=(0, 5),
         width=SMALL_CHART,
+        height=210,
     )
 
 
