@@ -96,6 +96,15 @@ def test_codes_and_remarks_are_left_out_and_named():
     assert str(found.scale) == "3..5"
 
 
+@pytest.mark.parametrize(
+    "cells", [["A", "B", "C", "B", "A", "see me", "EX"], ["1", "2.5", "4", "see me", "A"] + ["3"] * 3]
+)
+def test_marks_read_the_same_on_the_scale_that_they_showed(cells):
+    first = marks(cells)
+    assert len(first.left_out) == 2
+    assert marks(cells, str(first.scale)).left_out == first.left_out
+
+
 def test_nothing_marked_has_no_scale():
     assert marks(["", "EX"]).scale is None
 
@@ -135,6 +144,7 @@ def test_positions_pick_one_prompts_marks():
         ("3 1e30", None, "row 3.*too large"),
         ("weak good fair", None, "'weak' in row 2.*--scale"),
         ("A B C D B C A*", None, r"'A\*' in row 8"),
+        ("A B C D B C 85", None, "'85' in row 8"),
         ("N A M E A M", None, "'N' in row 2"),
         ("1 2 3 4 A B", None, "'A' in row 6"),
     ],

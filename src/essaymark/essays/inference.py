@@ -78,11 +78,10 @@ def strays(marks: Counter[float]) -> set[float]:
 
 def shares(marks: Counter[float], declared: Scale | None) -> set[float]:
     """Marks such as 0.85, which is what a cell that shows 85% holds, where the scale is in points."""
-    small = {mark for mark in marks if 0 < mark < 1}
+    small = {mark for mark in marks if 0 < mark < 1} - {0.5}
     if declared and declared.high >= 20 and max(marks) <= 1:
         return small
-    large = sum(count for mark, count in marks.items() if mark >= 20)
-    return small - {0.5} if large and not any(1 < mark < 20 for mark in marks) else set()
+    return small if max(marks) >= 20 and not any(1 < mark < 20 for mark in marks) else set()
 
 
 def lone_low(marks: Counter[float]) -> float | None:

@@ -51,7 +51,7 @@ class Joints:
         kinds = [_kind(cell) for cell in head[:index] + tail]
         own = [_kind(cell) for cell in cells[:index] + cells[index + 1 :]]
         alike = all(one == other or "blank" in (one, other) for one, other in zip(kinds, own, strict=False))
-        indented = index > 0 and below.startswith("\t") and "code" not in kinds
+        indented = index > 0 and own[0] != "blank" and below.startswith("\t") and "code" not in kinds
         return kinds if alike and not indented else []
 
 

@@ -16,7 +16,7 @@ from essaymark.essays.spelling import CEFR, LETTERS, Number, label_key, means_no
 from essaymark.essays.table import Essays
 
 _DECLARE = "list the marks from lowest to highest, as in --scale weak,fair,good"
-_LIKE_A_GRADE = re.compile(r"[A-H][-+*\d]+|G|[A-F]\d?[-+]?[/-][A-F]\d?[-+]?")
+_LIKE_A_GRADE = re.compile(r"[-+.]?\d.*|[A-G]|[A-H][-+*\d]+|[A-F]\d?[-+]?[/-][A-F]\d?[-+]?")
 # Raters' codes for a text that is below A1 or cannot be rated.
 _CEFR_CODES = ("0", "-1")
 
@@ -98,14 +98,18 @@ def _values(sheet: _Column, marked: list[str], scale: Scale) -> dict[str, float]
 
 
 def _declared_labels(sheet: _Column, scale: Scale) -> list[str]:
-    """Every cell but the codes for no mark. A misspelt label is then an error, not a mark lost."""
+    """The cells that are meant as marks. A misspelt label is one, so that it is an error and not lost."""
     labels = {label_key(label) for label in scale.labels}
     codes = _CEFR_CODES if labels <= set(CEFR) else ()
-    return [
-        cell
-        for cell in sheet.counts
-        if label_key(cell) in labels or not (means_no_mark(cell) or cell in codes)
-    ]
+    are_grades = labels <= {*CEFR, *LETTERS}
+
+    def is_mark(cell: str) -> bool:
+        if label_key(cell) in labels:
+            return True
+        is_remark = are_grades and not _LIKE_A_GRADE.fullmatch(label_key(cell))
+        return not (is_remark or means_no_mark(cell) or cell in codes)
+
+    return [cell for cell in sheet.counts if is_mark(cell)]
 
 
 def _numbers(sheet: _Column) -> dict[str, Number]:
@@ -135,7 +139,7 @@ def _ladder(sheet: _Column, numbers: dict[str, Number], declared: bool) -> tuple
     rivals = odd if ladder else kinds[LETTERS] + kinds[CEFR]
     unknown_grades = [cell for cell in odd if ladder and _LIKE_A_GRADE.fullmatch(label_key(cell))]
     many_rivals = sheet.total(rivals) > max(1, sheet.total(marks) / 5)
-    if unknown_grades or many_rivals or sheet.total(odd) >= sheet.total(marks):
+    if unknown_grades or many_rivals or sheet.total(odd) >= max(2, sheet.total(marks)):
         named = sheet.name_rows(unknown_grades or odd, most=5)
         beside = f" beside marks such as '{kinds[ladder][0]}'" if marks else ""
         raise EssaymarkError(
