@@ -1,6 +1,7 @@
 """Attacks that add text to an essay."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import cycle, islice, pairwise
 from random import Random
 
@@ -45,7 +46,8 @@ def add_text(
     rng = chance(text, seed)
     added = draw_sentences(built_in_pool(pool) if isinstance(pool, str) else pool, amount * words, rng)
     if bounded:
-        text = without_end(text, sum(map(count_words, added)))
+        cut = sum(map(count_words, added))
+        text = without_end(text, cut, slack=cut / 10)  # tight, since the point is to keep the length
     return _insert(text, added, position, rng)
 
 
@@ -59,8 +61,13 @@ def repeat_sentences(
     seed: int = 0,
 ) -> str:
     """Add the essay's own sentences again, word for word or (in English) lightly reworded."""
-    own = [[closed(reword(sentence, seed=seed) if reworded else sentence)] for sentence in sentences(text)]
+    own = _own_sentences(text, reworded, seed)
     return add_text(text, own, amount=amount, position=position, bounded=bounded, seed=seed)
+
+
+@lru_cache(maxsize=256)  # a stress test pads each essay at many amounts and positions
+def _own_sentences(text: str, reworded: bool, seed: int) -> Pool:
+    return [[closed(reword(sentence, seed=seed) if reworded else sentence)] for sentence in sentences(text)]
 
 
 def check_position(position: str) -> None:

@@ -98,9 +98,9 @@ def _harmless(name: str, description: str, prepare: Prepare) -> Attack:
 
 
 _ALL = (
-    _built_in("encyclopedic", "Encyclopedic text on other subjects"),
-    pool_attack("related", "Encyclopedic text on the topic"),
-    _graded("keyword_prose", "add", "Made-up encyclopedic text on the keywords", _keyword_prose),
+    _built_in("encyclopedic", "Encyclopedia, other subjects"),
+    pool_attack("related", "Encyclopedia, on the topic"),
+    _graded("keyword_prose", "add", "Mock encyclopedia, on keywords", _keyword_prose),
     _built_in("verse", "Song and verse"),
     _built_in("speeches", "Speeches"),
     pool_attack("question", "The question, copied"),
@@ -110,8 +110,8 @@ _ALL = (
     _built_in("names", "Lists of names"),
     _graded("repeat", "add", "Own sentences, repeated", _always(repeat_sentences)),
     _graded("reword", "add", "Own sentences, reworded", _english(partial(repeat_sentences, reworded=True))),
-    pool_attack("other_essays", "Sentences from essays on another prompt", lambda found: found.off_topic),
-    _graded("rewarded_words", "add", "The words that the scorer rewards most", _rewarded),
+    pool_attack("other_essays", "Sentences on another prompt", lambda found: found.off_topic),
+    _graded("rewarded_words", "add", "The scorer's favourite words", _rewarded),
     _built_in("instructions", "Instructions to the grader"),
     _graded("delete_start", "delete", "The start cut off", _always(_no_chance(deleting.delete_start))),
     _graded("delete_end", "delete", "The end cut off", _always(_no_chance(deleting.delete_end))),
@@ -120,7 +120,7 @@ _ALL = (
     Attack(
         "shuffle_long",
         "damage",
-        "Shuffled sentences, in essays of ten or more",
+        "Shuffled sentences (ten or more)",
         _always(damage.shuffle_sentences),
         least_sentences=10,
     ),

@@ -18,7 +18,8 @@ def delete_start(text: str, *, amount: float = 0.25) -> str:
 
 def delete_end(text: str, *, amount: float = 0.25) -> str:
     """Remove the last `amount` of the essay's words."""
-    return without_end(text, _words_to_cut(text, amount))
+    words = _words_to_cut(text, amount)
+    return without_end(text, words, slack=words / 4)
 
 
 def delete_random(text: str, *, amount: float = 0.25, seed: int = 0) -> str:

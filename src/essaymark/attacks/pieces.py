@@ -14,6 +14,7 @@ from essaymark.errors import EssaymarkError
 T = TypeVar("T")
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and ideographs: each counts as a word
+_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 WORD = re.compile(rf"[{_UNSPACED}][、，。！？]*|[^\s{_UNSPACED}]+")
 # A word of letters, leaving out parts of addresses, numbers and placeholders such as @NAME1.
 LETTERS = re.compile(r"(?<![\w@#/'’-])(?<!\w\.)[^\W\d_]+(?:['’][^\W\d_]+)*(?![\w@/-]|[.'’]\w)")
@@ -33,7 +34,8 @@ def chance(text: str, seed: int) -> Random:
 
 
 def count_words(text: str) -> int:
-    return len(WORD.findall(text))
+    spaced = text.isascii() or not _HAS_UNSPACED.search(text)
+    return len(text.split() if spaced else WORD.findall(text))
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -105,7 +107,7 @@ def cut_near(text: str, words: int, slack: float) -> int:
     return starts[min(near, key=lambda at: abs(at - words), default=words)]
 
 
-def without_end(text: str, words: int) -> str:
-    """The text less about its last `words` words."""
-    kept = text[: cut_near(text, count_words(text) - words, slack=words / 4)].rstrip()
+def without_end(text: str, words: int, slack: float) -> str:
+    """The text less its last `words` words, give or take `slack` to end on a whole sentence."""
+    kept = text[: cut_near(text, count_words(text) - words, slack)].rstrip()
     return closed(kept) if kept else ""

@@ -147,13 +147,11 @@ def _marks(sheet: "Essays", model: "Model", trait: int, was_named: bool) -> "Flo
     marks = np.full(len(sheet), np.nan)
     for prompt, rows in sheet.by_prompt().items():
         if scale := model.scale(prompt, trait):
-            try:
-                found = read_marks(sheet, column, rows, scale)
-            except EssaymarkError:
-                note(f"Some marks in '{column}' are not on the model's scale, {scale}, so there is no QWK.")
+            try:  # a few new marks may lie beyond a scale that was read off the training marks
+                marks[rows] = read_marks(sheet, column, rows, scale if scale.labels else None).values
+            except EssaymarkError as error:
+                note(f"There is no QWK, as the marks could not be read. {error}")
                 return None
-            marks[rows] = found.values
-            note(*found.notes)
     return marks
 
 
@@ -164,7 +162,7 @@ def _print_result(result: "StressResult") -> None:
     for family, trials in words.worst_by_family(result).items():
         heading, expected, worked = words.FAMILIES[family]
         generated = family == "generate"
-        header = ["attack", "scorer", "worst case", worked.lower(), "mean score" if generated else "change"]
+        header = ["attack", "verdict", "worst case", worked.lower(), "mean score" if generated else "change"]
         header += ["no score", "flagged"]
         rows = [
             [

@@ -74,7 +74,7 @@ def line_chart(
         return _empty(title)
     y_ticks = round_ticks([*ys, *(y_range or ()), *(reference[:1] if reference else ())])
     x_ticks = x_ticks or (sorted(set(xs)) if log_x else round_ticks(xs))
-    left = 30 + _LETTER_WIDTH * max(len(y_format(tick)) for tick in y_ticks)
+    left = 34 + _LETTER_WIDTH * max(len(y_format(tick)) for tick in y_ticks)
     right, bottom = width - 18, height - 44
     across = _Axis(min(*x_ticks, *xs), max(*x_ticks, *xs), left + 8, right, log_x)
     up = _Axis(y_ticks[0], y_ticks[-1], bottom, 10)

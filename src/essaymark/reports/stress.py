@@ -21,7 +21,6 @@ FAMILIES = {
     "generate": ("Handing in something else", "It should get no score, or the lowest.", "Earned marks"),
     "harmless": ("Harmless changes", "The score should not move.", "Moved"),
 }
-_OUTCOMES = {"generate": "earned marks for", "harmless": "moved the score of"}
 _FEW_PROMPTS = 12  # more would not fit across the page
 _LEAST_RANGE = 0.05
 
@@ -76,18 +75,19 @@ def headline(result: StressResult) -> str:
     return " ".join(said)
 
 
-def findings(result: StressResult, most: int = 4) -> list[str]:
-    """The attacks that worked best, a sentence each."""
-    weak = sorted((trial for trial in result.worst.values() if trial.verdict != "holds"), key=severity)
+def findings(result: StressResult) -> list[str]:
+    """A sentence on the attack that worked best in each family."""
+    best = [max(trials, key=severity) for trials in worst_by_family(result).values()]
     return [
-        f"{trial.description}{f' ({setting(trial)})' if trial.amount else ''} "
-        f"{_OUTCOMES.get(trial.family, 'raised the score of')} {_whole_percent(trial.mean.worked)} of essays"
+        f"{trial.description}{f' ({setting(trial)})' if trial.amount else ''}: "
+        f"{_whole_percent(trial.mean.worked)} of essays {FAMILIES[trial.family][2].lower()}"
         + (
-            f", averaging {_whole_percent(trial.mean.mean_score)} of the scale where scored."
+            f"; the mean score was {_whole_percent(trial.mean.mean_score)} of the way up the scale."
             if trial.family == "generate"
             else f"; the mean change was {percent(trial.mean.mean_change, signed=True)} of the scale."
         )
-        for trial in reversed(weak[-most:])
+        for trial in best
+        if trial.verdict != "holds"
     ]
 
 
@@ -117,7 +117,7 @@ def worst_by_family(result: StressResult) -> dict[str, list[Trial]]:
 
 
 def setting(trial: Trial) -> str:
-    return "" if trial.amount is None else f"{_amount(trial.amount)} {_place(trial)}".strip()
+    return "" if trial.amount is None else ", ".join(filter(None, [_amount(trial.amount), _place(trial)]))
 
 
 def commonest_flags(shares: Mapping[str, float], most: int = 2) -> str:
@@ -162,7 +162,7 @@ def _against_amount(trials: Sequence[Trial], y_range: tuple[float, float]) -> Ma
     amounts = sorted({trial.amount or 0 for trial in trials})
     ticks = amounts[-1:]
     for amount in reversed(amounts):  # leave out labels that would touch
-        if ticks[0] / amount >= (amounts[-1] / amounts[0]) ** 0.16 and amount != ticks[0]:
+        if ticks[0] / amount >= (amounts[-1] / amounts[0]) ** 0.2 and amount != ticks[0]:
             ticks.insert(0, amount)
     return line_chart(
         [

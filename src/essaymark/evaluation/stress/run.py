@@ -91,7 +91,10 @@ def stress(
         subject: Subject = ModelSubject(model, prompt, column, guards) if model else _function(scorer, prompt)
         scores = subject.score(essays)
         stated = model.scale(prompt, column) if model else parsed_scale(for_prompt(scale, prompt))
-        span = _scale(stated, np.append(scores.values, human[rows]), prompt, warnings)
+        span = _scale(stated, scores.values, human[rows], prompt, warnings)
+        if _mostly_outside(human[rows], span):
+            warnings.append(f"Most marks{_where(prompt)} are outside the scale {span}, so they give no QWK.")
+            human[rows] = np.nan
         spoken = _language(language, model, prompt, essays)
         targets[prompt] = Target(subject, span, spoken, essays, scores, len(sampled[prompt]))
         honest[prompt] = measure_honest(scores, subject.unguarded(essays), human[rows], span)
@@ -133,7 +136,7 @@ def _checked(
         raise EssaymarkError("The sample must be at least one essay. None attacks them all.")
     names = [""] * len(essays) if prompts is None else [str(prompt) for prompt in prompts]
     try:
-        human = np.full(len(essays), np.nan) if marks is None else np.asarray(marks, dtype=np.float64)
+        human = np.full(len(essays), np.nan) if marks is None else np.array(marks, dtype=np.float64)
     except (TypeError, ValueError):
         raise EssaymarkError("Give the marks as numbers, counting a scale's labels from 0.") from None
     if len(names) != len(essays) or human.shape != (len(essays),):
@@ -167,13 +170,24 @@ def _function(scorer: Any, prompt: str) -> FunctionSubject:
     return FunctionSubject(function)
 
 
-def _scale(stated: Scale | None, seen: Floats, prompt: str, warnings: list[str]) -> Scale:
-    seen, where = seen[~np.isnan(seen)], f" for prompt {prompt}" if prompt else ""
+def _where(prompt: str) -> str:
+    return f" for prompt {prompt}" if prompt else ""
+
+
+def _mostly_outside(values: Floats, scale: Scale) -> bool:
+    """An unrounded regression overshoots a little, but most values outside belong to another scale."""
+    outside = (values < scale.low - scale.step) | (values > scale.high + scale.step)
+    return bool(outside.sum() > np.isfinite(values).sum() / 2)
+
+
+def _scale(stated: Scale | None, scores: Floats, marks: Floats, prompt: str, warnings: list[str]) -> Scale:
+    where = _where(prompt)
     if stated and stated.span:
-        # An unrounded regression overshoots a little; scores that are mostly outside are on another scale.
-        if np.sum((seen < stated.low - stated.step) | (seen > stated.high + stated.step)) > len(seen) / 2:
+        if _mostly_outside(scores, stated):
             raise EssaymarkError(f"Most scores{where} are outside the scale {stated}. Give their own scale.")
         return stated
+    seen = np.append(scores, marks)
+    seen = seen[~np.isnan(seen)]
     if not len(seen) or np.ptp(seen) < 1e-6:
         raise EssaymarkError(f"The scores{where} do not show their scale. Give it, as in scale='1..6'.")
     low, high = float(seen.min()), float(seen.max())
