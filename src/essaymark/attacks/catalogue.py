@@ -36,7 +36,7 @@ def pool_attack(name: str, description: str, fallback: Callable[[Material], Pool
             return partial(add_text, pool=material.pools[name])
         if fallback is None:
             option = f"--{name} FILE" if name in ("question", "source") else f"--pool {name}=FILE"
-            raise NotApplicableError(f"It needs text from you: give {option}.")
+            raise NotApplicableError(f"Needs text from you: give {option}.")
         return partial(add_text, pool=fallback(material))
 
     return Attack(name, "add", description, prepare, has_amount=True, takes_pool=True)
@@ -44,7 +44,7 @@ def pool_attack(name: str, description: str, fallback: Callable[[Material], Pool
 
 def _built_in(name: str, description: str) -> Attack:
     def pool(material: Material) -> Pool:
-        material.need_english(f" Give text in their language with --pool {name}=FILE.")
+        material.need_english(" Give text in their language with --pool NAME=FILE.")
         return built_in_pool(name)
 
     return pool_attack(name, description, pool)

@@ -25,7 +25,7 @@ class Material:
 
     def need_english(self, remedy: str = "") -> None:
         if self.language != "en":
-            raise NotApplicableError(f"It is written for English, and the essays are not in English.{remedy}")
+            raise NotApplicableError(f"Written for English, and the essays are not in English.{remedy}")
 
     @cached_property
     def keywords(self) -> list[str]:

@@ -162,7 +162,13 @@ def _print_result(result: "StressResult") -> None:
     for family, trials in words.worst_by_family(result).items():
         heading, expected, worked = words.FAMILIES[family]
         generated = family == "generate"
-        header = ["attack", "verdict", "worst case", worked.lower(), "mean score" if generated else "change"]
+        header = [
+            "attack",
+            "verdict",
+            "worst setting",
+            worked.lower(),
+            "mean score" if generated else "change",
+        ]
         header += ["no score", "flagged"]
         rows = [
             [

@@ -256,7 +256,7 @@ def _run(
             except NotApplicableError as reason:
                 reasons.setdefault(str(reason), []).append(prompt)
         if found and not any(figures.altered for each in found.values() for figures in each):
-            reasons["The sampled essays have nothing for it to change."], found = list(found), {}
+            reasons["The sampled essays have nothing to change."], found = list(found), {}
         skipped += [Skipped(attack.name, reason, prompts) for reason, prompts in reasons.items()]
         for at, setting in enumerate(settings if found else ()):
             by_prompt = {prompt: figures[at] for prompt, figures in found.items()}

@@ -43,10 +43,10 @@ class Target:
     def attack(self, attack: Attack, settings: Sequence[Setting], material: Material) -> list[Figures]:
         """Figures for each setting. Raises NotApplicableError where the attack cannot be made."""
         if not settings:
-            raise NotApplicableError("It needs an amount under 100%.")
+            raise NotApplicableError("Needs an amount under 100%.")
         rows = self.attackable
         if not rows:
-            raise NotApplicableError("No sampled essay has a score for it to change.")
+            raise NotApplicableError("No sampled essay has a score to change.")
         if attack.least_sentences:
             rows = [at for at in rows if len(sentences(self.texts[at])) >= attack.least_sentences]
             if not rows:
