@@ -121,6 +121,10 @@ def test_any_essay_is_text_and_an_empty_one_keeps_its_row(saved):
     assert read_essays(saved(content)).texts == texts
 
 
+def test_a_column_with_no_essays_is_pointed_out(saved):
+    assert "empty in every row" in read_essays(saved("id,essay\n1,\n2,\n")).notes[0]
+
+
 def test_an_essay_that_a_spreadsheet_spoiled_is_pointed_out(saved):
     (note,) = read_essays(saved(f"id,essay\n1,#NAME?\n2,{'a' * 32_767}\n3,Fine\n")).notes
     assert "row 2 (id 1), row 3 (id 2)." in note

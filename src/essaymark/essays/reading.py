@@ -248,6 +248,8 @@ def _without_school_year(essays: Essays, notes: list[str]) -> Essays:
 
 
 def _check_texts(essays: Essays, notes: list[str]) -> None:
+    if essays.columns.text and not any(essays.texts):
+        notes.append(f"Column '{essays.columns.text}' is empty in every row. --text names another.")
     lost = []
     for index, text in enumerate(essays.texts):
         size = len(text)
