@@ -19,6 +19,7 @@ from essaymark.methods.published.optimized import (
     OptimizedSettings,
     Selection,
     fit_learner,
+    make_problem,
 )
 from essaymark.methods.published.transformers import Selector, fit_steps
 
@@ -91,7 +92,7 @@ def run_trial(
         steps = settings.normalise, settings.discretise, settings.sections
         columns = ranking(settings.select, *steps)[: None if settings.select == "none" else settings.features]
         values = prepared(*steps)[:, columns]
-        return Problem(values[kept], marks[kept], scale.span), values[held_out]
+        return make_problem(values[kept], marks[kept], scale, settings), values[held_out]
 
     estimates = []
     for settings in settings_to_try(exhaustive):

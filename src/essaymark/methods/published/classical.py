@@ -87,7 +87,7 @@ class Svm(Classical):
         # scikit-learn's gamma="scale", which it cannot work out when it is handed the kernel.
         words = problem.features
         variance = words.power(2).mean() - words.mean() ** 2
-        gamma = 1 / (words.shape[1] * variance) if variance > 0 else 1
+        gamma = float(1 / (words.shape[1] * variance)) if variance > 0 else 1.0
         return learn(svm, replace(problem, gamma=gamma), cost=self.settings.cost)
 
 

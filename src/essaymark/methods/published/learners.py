@@ -32,22 +32,18 @@ class Problem:
     features: Matrix
     marks: Floats
     span: float  # of the marks' scale
-    gamma: float | None = None  # None is LIBSVM's default: one over the number of features
+    gamma: float = 1.0  # of the radial kernel
 
     @cached_property
     def classes(self) -> tuple[Floats, Ints]:
         levels, level_of_essay = np.unique(self.marks, return_inverse=True)
         return levels, level_of_essay
 
-    @property
-    def kernel_gamma(self) -> float:
-        return float(self.gamma or 1 / self.features.shape[1])
-
     @cached_property
     def libsvm_input(self) -> tuple[str, Matrix]:
         if len(self.marks) > MOST_FOR_WHOLE_KERNEL:
             return "rbf", self.features
-        return "precomputed", rbf_kernel(self.features, gamma=self.kernel_gamma)
+        return "precomputed", rbf_kernel(self.features, gamma=self.gamma)
 
 
 def learn(learner: Callable[..., Predictor], problem: Problem, **settings: Any) -> Predictor:
@@ -88,16 +84,14 @@ def naive_bayes(problem: Problem, *, smoothing: float) -> Predictor:
 def svr(problem: Problem, *, cost: float, epsilon: float) -> Predictor:
     unit = problem.span / SVR_SPAN
     kernel, rows = problem.libsvm_input
-    model = SVR(kernel=kernel, gamma=problem.kernel_gamma, C=cost, epsilon=epsilon).fit(
-        rows, problem.marks / unit
-    )
+    model = SVR(kernel=kernel, gamma=problem.gamma, C=cost, epsilon=epsilon).fit(rows, problem.marks / unit)
     return _support_vectors(problem, model, NO_LEVELS, np.zeros(len(problem.marks), int), unit)
 
 
 def svm(problem: Problem, *, cost: float) -> Predictor:
     levels, level_of_essay = problem.classes
     kernel, rows = problem.libsvm_input
-    model = SVC(kernel=kernel, gamma=problem.kernel_gamma, C=cost).fit(rows, level_of_essay)
+    model = SVC(kernel=kernel, gamma=problem.gamma, C=cost).fit(rows, level_of_essay)
     sign = -1 if len(levels) == 2 else 1  # with two levels, scikit-learn turns LIBSVM's signs round
     return _support_vectors(problem, model, levels, level_of_essay, sign)
 
@@ -111,7 +105,7 @@ def _support_vectors(
         level_of_essay[model.support_],
         factor * csr_array(model.dual_coef_).toarray(),
         factor * model.intercept_,
-        problem.kernel_gamma,
+        float(problem.gamma),
     )
 
 

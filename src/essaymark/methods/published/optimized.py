@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from essaymark.arrays import Floats, State
+from essaymark.essays.scale import Scale
 from essaymark.methods.protocol import Settings, Training
 from essaymark.methods.published.features import NamedFeatures, catalogue
 from essaymark.methods.published.frame import FeatureMethod, FeatureModel
@@ -34,12 +35,15 @@ class OptimizedSettings(Settings):
     corpus: Path | None = Field(
         default=None, description="A file of text for the language models, in place of the essays"
     )
-    cost: float = Field(default=1, gt=0, le=1000, description="The penalty C of maximum entropy, SVM and SVR")
+    cost: float = Field(default=10, gt=0, le=1000, description="The penalty C of SVM and SVR")
     epsilon: float = Field(
         default=0.1, ge=0, le=3, description="The error that SVR ignores, on a scale of 0-6"
     )
-    gamma: float | None = Field(
-        default=None, gt=0, le=1000, description="The radial kernel's; by default 1 / features"
+    gamma: float = Field(
+        default=0.1, gt=0, le=1000, description="Their radial kernel's gamma, times the number of features"
+    )
+    prior: float = Field(
+        default=1, gt=0, le=1000, description="The variance of maximum entropy's prior on a weight"
     )
     steps: int = Field(default=100, ge=1, le=10_000, description="The most L-BFGS steps for maximum entropy")
 
@@ -67,7 +71,6 @@ class Optimized(FeatureMethod):
     settings: OptimizedSettings
 
     def fit_features(self, training: Training) -> FeatureModel:
-        from essaymark.methods.published.learners import Problem
         from essaymark.methods.published.transformers import Selector, fit_steps
 
         settings, texts, marks = self.settings, training.essays.texts, training.marks[:, 0]
@@ -77,13 +80,19 @@ class Optimized(FeatureMethod):
         if settings.select != "none":
             selector = Selector(settings.select, settings.features).fit(steps.apply(features), marks)
             steps = steps.take(selector.ranking_)
-        problem = Problem(steps.apply(features), marks, training.scales[0].span, settings.gamma)
+        problem = make_problem(steps.apply(features), marks, training.scales[0], settings)
         return FeatureModel(OptimizedFeatures(source, steps), fit_learner(problem, settings))
 
     def restore_extractor(self, state: State) -> OptimizedFeatures:
         names = [feature.name for feature in catalogue()]
         steps = state["steps"] | {"columns": [names.index(name) for name in state["steps"]["columns"]]}
         return OptimizedFeatures(NamedFeatures.restore(state["models"]), Steps.restore(steps, len(names)))
+
+
+def make_problem(features: Floats, marks: Floats, scale: Scale, settings: OptimizedSettings) -> "Problem":
+    from essaymark.methods.published.learners import Problem
+
+    return Problem(features, marks, scale.span, settings.gamma / features.shape[1])
 
 
 def fit_learner(problem: "Problem", settings: OptimizedSettings) -> Predictor:
@@ -94,5 +103,5 @@ def fit_learner(problem: "Problem", settings: OptimizedSettings) -> Predictor:
     if settings.learner == "svm":
         return learn(svm, problem, cost=settings.cost)
     if settings.learner == "maximum-entropy":
-        return learn(maximum_entropy, problem, cost=settings.cost, steps=settings.steps)
+        return learn(maximum_entropy, problem, cost=settings.prior, steps=settings.steps)
     return learn(regression, problem)

@@ -11,7 +11,7 @@ import numpy as np
 from essaymark.arrays import Floats, Ints, State
 from essaymark.methods.published.features.basic import basic, dictionary
 from essaymark.methods.published.features.essay import Essay, Features
-from essaymark.methods.published.features.ngrams import STREAMS, TAGS, WORDS
+from essaymark.methods.published.features.ngrams import TAGS, WORDS, word_and_total_keys, word_features
 from essaymark.methods.published.features.syntax import parts_of_speech, phrases
 from essaymark.methods.published.features.usage import discourse, errors
 from essaymark.methods.published.frame import read_corpus
@@ -27,39 +27,46 @@ class Feature(NamedTuple):
     description: str
 
 
+Groups = Iterator[tuple[str, Features]]
+
+
 @dataclass(frozen=True)
 class Profile:
     """All that is read off one essay alone."""
 
     key: int
-    values: Floats
-    symbols: tuple[Ints, ...]  # one run for each of the STREAMS
+    values: Floats  # the features that need no corpus
+    tokens: Ints  # padded for their language model
+    tags: Ints  # likewise
+    words: Ints
+    zipf: Floats
 
 
-def _symbols(essay: Essay) -> tuple[Ints, ...]:
+def _streams(essay: Essay) -> tuple[Ints, Ints]:
     opens = essay.annotation[Field.OPENS_SENTENCE]
     return WORDS.padded(word_keys(essay.lower), opens), TAGS.padded(essay.annotation[Field.TAG], opens)
 
 
-def _own_groups(essay: Essay, symbols: tuple[Ints, ...]) -> Iterator[tuple[str, Features]]:
+def _own_groups(essay: Essay, tokens: Ints, tags: Ints) -> Groups:
     yield "Basic", basic(essay)
     yield "Parts of speech", parts_of_speech(essay)
     yield "Dictionary", dictionary(essay)
     yield "Phrases", phrases(essay)
     yield "Discourse markers", discourse(essay)
     yield "Errors", errors(essay)
-    for stream, run in zip(STREAMS, symbols, strict=True):
-        yield "N-grams", stream.own_features(run)
+    yield "N-grams in the essay", WORDS.own_features(tokens)
+    yield "N-grams in the essay", TAGS.own_features(tags)
 
 
-def _values(groups: Iterator[tuple[str, Features]]) -> Floats:
+def _values(groups: Groups) -> Floats:
     return np.array([value for _, features in groups for _, _, value in features], float)
 
 
 def _profile(annotation: Annotation) -> Profile:
     essay = Essay(annotation)
-    symbols = _symbols(essay)
-    return Profile(text_key(annotation.text), _values(_own_groups(essay, symbols)), symbols)
+    streams = _streams(essay)
+    values = _values(_own_groups(essay, *streams))
+    return Profile(text_key(annotation.text), values, *streams, word_keys(essay.spellings), essay.zipf)
 
 
 profiles = remembered(_profile, "full")
@@ -67,9 +74,11 @@ profiles = remembered(_profile, "full")
 
 @dataclass(frozen=True)
 class NamedFeatures:
-    """Every feature in the catalogue. The language models are all that it learns."""
+    """Every feature in the catalogue. A corpus's counts are all that it learns."""
 
-    corpora: tuple[CorpusCounts, ...]  # one for each of the STREAMS
+    words: CorpusCounts
+    tokens: CorpusCounts
+    tags: CorpusCounts
 
     @classmethod
     def fit(cls, texts: list[str], corpus: Path | None = None, progress: Progress = silent) -> Self:
@@ -81,37 +90,37 @@ class NamedFeatures:
     @classmethod
     def of(cls, texts: Sequence[Profile]) -> Self:
         return cls(
-            tuple(
-                CorpusCounts.of((text.key, stream.keys(text.symbols[place])) for text in texts)
-                for place, stream in enumerate(STREAMS)
-            )
+            CorpusCounts.of((text.key, word_and_total_keys(text.words)) for text in texts),
+            CorpusCounts.of((text.key, WORDS.keys(text.tokens)) for text in texts),
+            CorpusCounts.of((text.key, TAGS.keys(text.tags)) for text in texts),
         )
 
     def features(self, texts: list[str]) -> Floats:
         return self.of_profiles(profiles(texts, silent))
 
     def of_profiles(self, essays: Sequence[Profile]) -> Floats:
-        rows = [np.append(essay.values, _values(self._groups(essay.key, essay.symbols))) for essay in essays]
+        rows = [np.append(essay.values, _values(self._groups(essay))) for essay in essays]
         return np.array(rows).reshape(-1, len(catalogue()))
 
-    def _groups(self, key: int, symbols: tuple[Ints, ...]) -> Iterator[tuple[str, Features]]:
-        for stream, run, corpus in zip(STREAMS, symbols, self.corpora, strict=True):
-            yield "Language models", stream.corpus_features(key, run, corpus)
+    def _groups(self, essay: Profile) -> Groups:
+        yield "N-grams against the corpus", word_features(essay.key, essay.words, essay.zipf, self.words)
+        yield "N-grams against the corpus", WORDS.corpus_features(essay.key, essay.tokens, self.tokens)
+        yield "N-grams against the corpus", TAGS.corpus_features(essay.key, essay.tags, self.tags)
 
     def state(self) -> State:
-        return {stream.name: corpus.state() for stream, corpus in zip(STREAMS, self.corpora, strict=True)}
+        return {name: corpus.state() for name, corpus in vars(self).items()}
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(tuple(CorpusCounts.restore(state[stream.name]) for stream in STREAMS))
+        return cls(**{name: CorpusCounts.restore(corpus) for name, corpus in state.items()})
 
 
 @cache
 def catalogue() -> tuple[Feature, ...]:
     """The features in the order of their columns, as an empty essay names them."""
-    essay = Essay(Annotation("", np.zeros((0, len(Field)), np.int32)))
-    symbols = _symbols(essay)
-    groups = [*_own_groups(essay, symbols), *NamedFeatures.of([])._groups(0, symbols)]
+    empty = Annotation("", np.zeros((0, len(Field)), np.int32))
+    essay = Essay(empty)
+    groups = [*_own_groups(essay, *_streams(essay)), *NamedFeatures.of([])._groups(_profile(empty))]
     return tuple(
         Feature(name, group, description) for group, features in groups for name, description, _ in features
     )

@@ -1,6 +1,5 @@
 """Counts and lengths of words and sentences, and words by how common they are in English."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -94,16 +93,9 @@ def _distinct_words(essay: Essay) -> Features:
     )
 
 
-@lru_cache(maxsize=200_000)
-def _zipf(word: str) -> float:
-    from wordfreq import zipf_frequency
-
-    return zipf_frequency(word, "en")
-
-
 def dictionary(essay: Essay) -> Features:
-    used = np.array([_zipf(word) for word in essay.spellings])
-    distinct = np.array([_zipf(word) for word in dict.fromkeys(essay.spellings)])
+    used = essay.zipf
+    distinct = np.array([*dict(zip(essay.spellings, used, strict=True)).values()])
     for level, (low, high) in LEVELS.items():
         words = f"{level.replace('_', '-')} words (Zipf {low} to {high})"
         inside = (low <= distinct) & (distinct < high)

@@ -29,6 +29,13 @@ def _is_word(token: str) -> bool:
     return any(map(str.isalnum, token))
 
 
+@lru_cache(maxsize=200_000)
+def _zipf(word: str) -> float:
+    from wordfreq import zipf_frequency
+
+    return zipf_frequency(word, "en")
+
+
 class Essay:
     """Each array has an entry per token. Words are tokens with a letter or digit; "don't" is two."""
 
@@ -47,6 +54,7 @@ class Essay:
         self.sentences = int(self._worded.sum())
         # As a dictionary would list them: contractions whole, and no numbers.
         self.spellings = [word for word in lower_words(annotation.text) if word.replace("'", "").isalpha()]
+        self.zipf: Floats = np.array([_zipf(word) for word in self.spellings])
 
     def among(self, words: frozenset[str] | Sequence[str]) -> Bools:
         return np.array([token in words for token in self.lower], bool)

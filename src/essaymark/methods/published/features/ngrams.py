@@ -9,7 +9,17 @@ from essaymark.methods.published.features.essay import Features, largest, mean, 
 from essaymark.methods.published.hashed import CorpusCounts, ngram_keys
 
 BOUNDARY = 2**32 - 1
-CORPUS_BANDS = {"unseen": (0, 0), "rare": (1, 4), "usual": (5, 49), "common": (50, np.inf)}
+COMMON = 100
+CORPUS_BANDS = {
+    "unseen": (0, "nowhere"),
+    "rare": (1, "1 to 4 times"),
+    "occasional": (5, "5 to 19 times"),
+    "usual": (20, "20 to 99 times"),
+    "common": (COMMON, "100 times or more"),
+}
+_BAND_OF_COUNT = np.digitize(np.arange(COMMON + 1), [least for least, _ in CORPUS_BANDS.values()]) - 1
+FEWEST_FOR_TOPIC = 3
+LOWEST_ZIPF = 2  # stands in for the frequency of words that English lists lack
 
 
 @dataclass(frozen=True)
@@ -50,13 +60,9 @@ class Stream:
 
     def corpus_features(self, text: int, symbols: Ints, corpus: CorpusCounts) -> Features:
         name, plural = self.name, self.name.replace("_", " ") + "s"
-        counts = corpus.elsewhere(text, self.keys(symbols))
-        seen = counts[self.order - 1]
-        for band, (low, high) in CORPUS_BANDS.items():
-            count = int(np.count_nonzero((low <= seen) & (seen <= high)))
-            what = f"{plural} {_times(low, high)}"
-            yield f"{name}_{band}", what.capitalize(), count
-            yield f"{name}_{band}_share", f"Share of {what}", ratio(count, len(seen))
+        keys = self.keys(symbols)
+        counts = corpus.elsewhere(text, keys)
+        yield from _bands(name, plural, keys[self.order - 1], counts[self.order - 1])
 
         # One unheard-of word alone in a sentence would otherwise swamp all five figures.
         perplexity = np.log2(self.perplexities(symbols, counts))
@@ -78,16 +84,43 @@ class Stream:
         return np.exp(-np.bincount(sentence, np.log(chance)) / np.bincount(sentence))
 
 
-def _times(low: float, high: float) -> str:
-    if high == 0:
-        return "absent from the corpus"
-    return (
-        f"seen {low} to {high} times in the corpus"
-        if high < np.inf
-        else f"seen {low} times or more in the corpus"
+def word_and_total_keys(words: Ints) -> Ints:
+    """The words' keys, and under each the one key that counts all words."""
+    return np.array([words, np.zeros_like(words)])
+
+
+def word_features(text: int, words: Ints, zipf: Floats, corpus: CorpusCounts) -> Features:
+    """Single words by how often the corpus has them, in itself and beside English at large."""
+    seen, total = corpus.elsewhere(text, word_and_total_keys(words))
+    yield from _bands("corpus_word", "words", words, seen)
+    per_billion = 1e9 * seen * (seen >= FEWEST_FOR_TOPIC) / np.maximum(total, 1)
+    excess = (per_billion / 10 ** np.maximum(zipf, LOWEST_ZIPF))[np.unique(words, return_index=True)[1]]
+    for times in (3, 10, 100):
+        what = f"Distinct words that the corpus uses {times} times as often as English does, or more"
+        yield f"topic_words_{times}", what, (excess >= times).sum()
+    weight = np.log(np.maximum(excess, 1)).sum()
+    yield "topic_weight", "Sum over distinct words of the log of that ratio, where it is above 1", weight
+
+
+def _bands(name: str, plural: str, keys: Ints, seen: Ints) -> Features:
+    distinct = seen[np.unique(keys, return_index=True)[1]]
+    uses, types = (
+        np.bincount(_BAND_OF_COUNT[np.minimum(counts, COMMON)], minlength=len(CORPUS_BANDS))
+        for counts in (seen, distinct)
+    )
+    for place, (band, (_, times)) in enumerate(CORPUS_BANDS.items()):
+        yield f"{name}_{band}", f"Distinct {plural} that the corpus has {times}", types[place]
+        yield (
+            f"{name}_{band}_share",
+            f"Share of {plural} that the corpus has {times}",
+            ratio(uses[place], len(seen)),
+        )
+    yield (
+        f"{name}_familiarity",
+        f"Sum over distinct {plural} of log(1 + count in the corpus)",
+        np.log1p(distinct).sum(),
     )
 
 
 WORDS = Stream("word_bigram", order=2, alphabet=50_000, smoothing=100)
 TAGS = Stream("tag_trigram", order=3, alphabet=50, smoothing=10)
-STREAMS = (WORDS, TAGS)

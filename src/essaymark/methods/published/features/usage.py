@@ -100,7 +100,7 @@ def _disagreements(essay: Essay) -> Bools:
 
     alone = annotation.in_role("nsubj", "nsubjpass") & ~_governing(essay, annotation.in_role("conj"))
     singular = essay.among(["he", "she", "it"])
-    plural = essay.among(["we", "you", "they"]) | annotation.tagged("NNS")
+    plural = essay.among(["we", "you", "they"]) | (annotation.tagged("NNS") & ~essay.among(["lots", "tons"]))
     wants_singular = annotation.tagged("VBZ") | essay.among(["was"])
     return alone & ((singular & verb_is(annotation.tagged("VBP"))) | (plural & verb_is(wants_singular)))
 
