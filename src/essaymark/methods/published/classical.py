@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class BagSettings(Settings):
+    words: int = Field(default=500, ge=1, le=100_000, description="How many of the commonest words count")
     weighting: Literal["counts", "tfidf"] = Field(
         default="counts", description="How a word's occurrences are valued"
     )
@@ -69,7 +70,7 @@ class Classical(FeatureMethod):
         from essaymark.methods.published.learners import Problem
 
         texts = training.essays.texts
-        bag = BagOfWords(Vocabulary.of(_words(texts)), self.settings)
+        bag = BagOfWords(Vocabulary.of(_words(texts), self.settings.words), self.settings)
         problem = Problem(bag.features(texts), training.marks[:, 0], training.scales[0].span)
         return FeatureModel(bag, self.learn(problem, training.seed))
 
