@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from essaymark.cli.console import print_table, printable
+from essaymark.errors import listed
 from essaymark.evaluation.bootstrap import Figure
 from essaymark.evaluation.findings import Evaluation
 from essaymark.evaluation.results import MethodResult, PromptResult
@@ -102,6 +103,12 @@ def _print_details(result: MethodResult) -> None:
     if columns:
         rows = [[p.prompt, result.method, *(cell(p) for cell in columns.values())] for p in result.prompts]
         _print_filled(["prompt", "method", *columns], rows, None)
+        bases: dict[str, list[str]] = {}
+        for prompt in result.prompts:
+            bases.setdefault(prompt.raters.basis, []).append(prompt.prompt)
+        for basis, prompts in bases.items():
+            if basis:
+                print(printable(f"Prompt {listed(prompts)}: " * (len(bases) > 1) + basis))
         print()
 
 

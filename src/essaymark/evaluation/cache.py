@@ -44,12 +44,13 @@ def code_digest(package: Path = PACKAGE) -> str:
 
 @cache
 def library_versions() -> dict[str, str]:
-    """The installed version of each library that essaymark or one of its extras requires."""
+    """The installed version of each library that essaymark or one of its extras runs on."""
     versions = {}
     for requirement in metadata.requires("essaymark") or []:
         name = re.split(r"[^\w.-]", requirement)[0]
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+        if not re.search(r"extra == .dev.", requirement):
+            with suppress(metadata.PackageNotFoundError):
+                versions[name] = metadata.version(name)
     return versions
 
 

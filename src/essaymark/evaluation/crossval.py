@@ -58,7 +58,7 @@ class CrossValidation:
             try:
                 for fold, tested in folds:
                     progress(task, done + len(parts), total)
-                    parts.append(self._score(options, fold, family, tested))
+                    parts.append(self._score(options, fold, family, tested, progress))
                 found += parts
             except NothingToLearnError as error:
                 failures[family] = error
@@ -66,18 +66,28 @@ class CrossValidation:
         progress(task, total, total)
         return found, failures
 
-    def _score(self, options: Options, fold: Fold, family: Family, tested: Bools) -> Predictions:
+    def _score(
+        self, options: Options, fold: Fold, family: Family, tested: Bools, progress: Progress
+    ) -> Predictions:
         rows = np.flatnonzero(tested)
         test = self.essays.take(rows.tolist())
         usable = fold.fitted & (self.rows_of(family) | self.cross_prompt)
         kept = np.flatnonzero(usable & ~np.isin(self.original, self.original[fold.tested]))
         fitted = self.essays.take(kept.tolist())
         if self.cross_prompt:
-            found = fit_across_prompts(fitted, test, options, plan=self.plan, cache=self.cache)
+            found = fit_across_prompts(
+                fitted, test, options, plan=self.plan, cache=self.cache, progress=progress
+            )
         else:
             dev, plan = fold.role[kept] == DEV, replace(self.plan, families=[family])
             found = fit_and_score(
-                fitted, test, options, dev=dev if dev.any() else None, plan=plan, cache=self.cache
+                fitted,
+                test,
+                options,
+                dev=dev if dev.any() else None,
+                plan=plan,
+                cache=self.cache,
+                progress=progress,
             )
         # Across prompts each essay is tested once, and figures are by prompt already.
         return replace(found, essay=rows, fold=np.full(len(rows), 0 if self.cross_prompt else fold.number))

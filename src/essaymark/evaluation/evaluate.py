@@ -56,7 +56,11 @@ def evaluate(
     _check(essays, methods, options, design, analysis, model, predicted)
     validation = None
     if model is not None or predicted:
-        scored = from_model(essays, model, progress) if model else from_columns(essays, predicted, options)
+        scored = (
+            from_model(essays, model, options.guards, progress)
+            if model
+            else from_columns(essays, predicted, options)
+        )
         if any(essays.texts):
             scored = with_floor(scored, options.seed, cache, progress)
     else:
@@ -122,11 +126,8 @@ def _check(
         raise EssaymarkError("-m and --predicted are two sources of scores. Give one.")
     if model is not None or predicted:
         source = "--predicted" if predicted else "-m"
-        if (
-            methods
-            or design != Design()
-            or options != Options(scale=options.scale if predicted else None, seed=options.seed)
-        ):
+        allowed = Options(scale=options.scale) if predicted else Options(guards=options.guards)
+        if methods or design != Design() or options != replace(allowed, seed=options.seed):
             raise EssaymarkError(
                 f"With {source} nothing is trained. Leave out the options for training and folds."
             )
@@ -201,4 +202,7 @@ def _provenance(essays: Essays, scored: Scored, analysis: Analysis, seed: int) -
         if run.options
     }
     versions = library_versions() | {"essaymark": __version__, "python": platform.python_version()}
-    return Provenance(len(essays), data, seed, analysis.resamples, analysis.fisher, options, versions)
+    untested = has_mark(scored.marks)
+    untested[[*scored.runs[0].predictions.essay.tolist(), *(row for row, _ in scored.left_out)]] = False
+    counts = len(essays), int(untested.sum())
+    return Provenance(*counts, data, seed, analysis.resamples, analysis.fisher, options, versions)

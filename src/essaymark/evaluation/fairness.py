@@ -1,7 +1,7 @@
 """Whether the machine treats groups of writers as the people do."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from essaymark.evaluation.bootstrap import Figure, figure, ratio
 from essaymark.evaluation.sample import Sample
 
 MOST_GROUPS = 100
+FEWEST_FOR_INTERVAL = 5  # resampling fewer essays shows too little of how they vary
 NOT_GIVEN = "(not given)"
 
 
@@ -65,7 +66,13 @@ def measure_fairness(sample: Sample, column: str) -> Fairness:
         rows = group == index
         n = len(np.unique(sample.rows.essay[rows]))
         means = float(sample.human[rows].mean()), float(sample.score[rows].mean())
-        groups.append(Group(name, n, *means, forms[0][index], forms[1][index]))
+        own = [form[index] for form in forms]
+        if n < FEWEST_FOR_INTERVAL:
+            own = [
+                {key: replace(each, low=math.nan, high=math.nan) for key, each in form.items()}
+                for form in own
+            ]
+        groups.append(Group(name, n, *means, own[0], own[1]))
     # An F test takes rows as independent, so an essay that was tested more than once enters once.
     once = np.unique(sample.rows.essay, return_index=True)[1]
     rounded, unrounded = (

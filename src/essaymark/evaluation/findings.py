@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
+import numpy as np
+
 from essaymark.arrays import Floats
 from essaymark.essays.scale import Scale
 from essaymark.essays.writing import Cell
@@ -28,6 +30,7 @@ class LeftOut:
 @dataclass(frozen=True)
 class Provenance:
     essays: int  # in the file
+    only_learned_from: int  # marked, and in the test part of no fold that was run
     data_sha256: str  # of the ids, texts, prompts and marks as read, whatever the file's format
     seed: int
     resamples: int
@@ -88,6 +91,8 @@ def _spelled(values: Floats, scales: Sequence[Scale | None]) -> list[str]:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
     if is_dataclass(value):
         return {f.name: _plain(getattr(value, f.name)) for f in fields(value)}
     if isinstance(value, Mapping):

@@ -20,28 +20,39 @@ from essaymark.training import train
 COMMON_SCALE = Scale(0, 100)
 
 
-def assess(model: Model, essays: Essays, rows: Ints, progress: Progress = silent) -> Predictions:
+def assess(
+    model: Model, essays: Essays, rows: Ints, progress: Progress = silent, guards: bool = True
+) -> Predictions:
     tested = essays.take(rows.tolist())
     shared = np.zeros(len(rows), dtype=bool)
     for prompt, positions in tested.by_prompt().items():
         marker = model.marker(prompt)
         shared[positions] = marker is not None and (len(marker.prompts) > 1 or marker.prompts == ("",))
-    return Predictions.of(model.assess(tested.texts, tested.prompts, progress), rows, shared)
+    return Predictions.of(model.assess(tested.texts, tested.prompts, progress, guards=guards), rows, shared)
 
 
 def fit_and_score(
-    fitted: Essays, tested: Essays, options: Options, *, dev: Bools | None, plan: Plan | None, cache: bool
+    fitted: Essays,
+    tested: Essays,
+    options: Options,
+    *,
+    dev: Bools | None,
+    plan: Plan | None,
+    cache: bool,
+    progress: Progress,
 ) -> Predictions:
     """A row for each of `tested`, of which only the text and the prompt are read."""
 
     def compute() -> Predictions:
-        return assess(train(fitted, options, dev=dev, plan=plan), tested, np.arange(len(tested)))
+        return assess(
+            train(fitted, options, dev=dev, plan=plan, progress=progress), tested, np.arange(len(tested))
+        )
 
     if not cache:
         return compute()
     inputs = {
         "options": asdict(options),
-        "files": [_version_of(value) for value in options.settings.values()],
+        "files": [_version_of(value) for value in options.settings.values() if value],
         "fitted": [
             fitted.texts,
             fitted.prompts,
@@ -55,7 +66,7 @@ def fit_and_score(
 
 
 def fit_across_prompts(
-    fitted: Essays, tested: Essays, options: Options, *, plan: Plan, cache: bool
+    fitted: Essays, tested: Essays, options: Options, *, plan: Plan, cache: bool, progress: Progress
 ) -> Predictions:
     """Score a prompt that has no marks of its own. Of that prompt, only its scale is used."""
     low, span = _ranges(fitted, plan)
@@ -63,7 +74,9 @@ def fit_across_prompts(
     marks = {name: [COMMON_SCALE.spell(mark) for mark in common[:, i]] for i, name in enumerate(plan.traits)}
     options = replace(options, scale=str(COMMON_SCALE), question=None, source=None)
     pooled = replace(fitted, prompts=None, marks=marks)
-    found = fit_and_score(pooled, replace(tested, prompts=None), options, dev=None, plan=None, cache=cache)
+    found = fit_and_score(
+        pooled, replace(tested, prompts=None), options, dev=None, plan=None, cache=cache, progress=progress
+    )
     low, span = _ranges(tested, plan)
     estimates = {name: low + getattr(found, name) / COMMON_SCALE.span * span for name in ESTIMATES}
     for prompt, rows in tested.by_prompt().items():

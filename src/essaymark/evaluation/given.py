@@ -29,7 +29,7 @@ TRIM = 0.4998
 UNLEARNED = "the model has not learned its prompt"
 
 
-def from_model(essays: Essays, model: "Model", progress: Progress) -> Scored:
+def from_model(essays: Essays, model: "Model", guards: bool, progress: Progress) -> Scored:
     from essaymark.evaluation.fitting import assess
 
     columns = _model_columns(list(essays.marks), model.traits)
@@ -57,7 +57,7 @@ def from_model(essays: Essays, model: "Model", progress: Progress) -> Scored:
         )
 
     rows = np.flatnonzero(has_mark(marks))
-    found = assess(model, essays, rows, progress)
+    found = assess(model, essays, rows, progress, guards)
     found = replace(found, **{name: getattr(found, name)[:, columns] for name in ESTIMATES})
     seen = [essays.ids[row] for row in rows[model.trained_on(essays.texts[row] for row in rows)]]
     if seen:
@@ -65,7 +65,7 @@ def from_model(essays: Essays, model: "Model", progress: Progress) -> Scored:
             f"The model was trained on {len(seen):,} of these {len(rows):,} essays ({listed(seen)}). "
             "Take them out, or leave out -m to cross-validate."
         )
-    run = Run(model.options.method, found, model.options)
+    run = Run(model.options.method, found, replace(model.options, guards=guards and model.options.guards))
     return Scored(essays, "a saved model", [run], marks, plan, found.shared, left_out, notes, len(seen))
 
 
@@ -153,7 +153,7 @@ def from_columns(essays: Essays, columns: Sequence[str], options: Options) -> Sc
         Run(", ".join(columns[c] for c in mine), _bare(score[:, mine], raw[:, mine]).take(marked))
         for mine in systems
     ]
-    design = f"the scores in column {listed([repr(column) for column in columns])}"
+    design = f"the scores in {listed([repr(column) for column in columns])}"
     return Scored(essays, design, runs, marks, plan, None, left_out, notes)
 
 
@@ -170,7 +170,8 @@ def _read_score(cell: str, scale: Scale) -> float:
     try:
         if scale.labels:
             return scale.value(cell)
-        number = read_number(cell)
+        # "3,578" cannot be thousands on a scale that stops short of them.
+        number = read_number(cell.replace(",", ".") if scale.high < 1000 else cell)
     except EssaymarkError:
         return math.nan
     return math.nan if number is None else number.value

@@ -41,6 +41,7 @@ class PromptResult:
     prompt: str  # "" where there is no prompt column
     prompts: dict[str, int]  # the essays tested from each
     scale: str
+    labelled: bool  # if so, numbers count the labels from 0
     n: int
     withheld: int
     folds_averaged: bool  # else their scores were pooled
@@ -149,6 +150,7 @@ def _measure_prompt(
         prompt=sample.label,
         prompts=dict(Counter(prompts_of(sample.essays)[essays].tolist())),
         scale=str(sample.scale),
+        labelled=bool(sample.scale.labels),
         n=len(essays),
         withheld=len(np.unique(sample.rows.essay[sample.withheld])),
         folds_averaged=sample.averaged_over is not None,
@@ -179,8 +181,8 @@ def _within_prompts(sample: Sample, notes: list[str]) -> float:
     level = (np.bincount(prompt, sample.human) / np.bincount(prompt))[prompt]
     if level.var() > BETWEEN_PROMPTS * sample.human.var() > 0:
         notes.append(
-            f"The prompts evaluated together ({sample.label}) differ widely in their marks, which raises QWK. "
-            "If they are not on one scale, evaluate each in a file of its own."
+            f"The prompts evaluated together ({sample.label}) differ widely in their marks, which raises "
+            "QWK. If they are not on one scale, evaluate each in a file of its own."
         )
     return qwk(sample.human - level, sample.score - level)
 

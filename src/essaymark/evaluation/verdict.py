@@ -31,9 +31,7 @@ def reach_verdict(
     results: Sequence[MethodResult], comparisons: Sequence[Comparison], limits: Thresholds, trained_on: int
 ) -> Verdict:
     """`results` are one method's, a result per trait."""
-    placed = [
-        (_place(result, prompt, len(results)), prompt) for result in results for prompt in result.prompts
-    ]
+    placed = [(_place(results, result, prompt), prompt) for result in results for prompt in result.prompts]
     judged = [
         (where, c) for where, p in placed for c in p.checks if c.form == "rounded" and c.passed is not None
     ]
@@ -43,10 +41,11 @@ def reach_verdict(
         status = "unclear"
         headline = f"The model was trained on {trained_on:,} of these essays, so these figures flatter it."
     elif len(unsure) == len(placed) and all(check.close for _, check in failed):
-        status, headline = (
-            "unclear",
-            "There are too few marked essays, or too alike, to pass or fail the scores.",
+        few = any(prompt.n < ENOUGH_ESSAYS for _, prompt in placed)
+        cause = (
+            f"too few marked essays (under {ENOUGH_ESSAYS})" if few else "no differences between the marks"
         )
+        status, headline = "unclear", f"There are {cause} on which to pass or fail the scores."
     elif failed:
         status, headline = "fail", f"The scores miss {_misses(failed, len(judged), len(placed))}."
     elif unsure:
@@ -78,16 +77,15 @@ def reach_verdict(
 
 def _misses(failed: Sequence[tuple[str, Check]], checks: int, places: int) -> str:
     where = list(dict.fromkeys(where for where, _ in failed))
-    if places == 1:
-        return f"{len(failed)} of the {checks} thresholds checked"
     if all(name.startswith("prompt ") for name in where):
         return f"a threshold on {len(where)} of the {places} prompts"
-    return f"a threshold in {len(where)} of the {places} sets of scores"
+    return f"{len(failed)} of the {checks} thresholds checked"
 
 
-def _place(result: MethodResult, prompt: PromptResult, traits: int) -> str:
+def _place(results: Sequence[MethodResult], result: MethodResult, prompt: PromptResult) -> str:
     name = f"prompt {prompt.prompt}" if len(prompt.prompts) == 1 else prompt.prompt
-    return ", ".join([result.trait] * (traits > 1) + [name] * (len(result.prompts) > 1))
+    several = any(len(each.prompts) > 1 for each in results)
+    return ", ".join([result.trait] * (len(results) > 1) + [name] * several)
 
 
 def _sentence(where: str, words: str) -> str:
@@ -99,12 +97,13 @@ def _sentence(where: str, words: str) -> str:
 
 def _fault(check: Check) -> str:
     value, limit = check.figure.value, abs(check.least or 0)
+    size = f"{abs(value):.{3 if round(abs(value), 3) != limit else 6}f}"  # never "0.700, under 0.7"
     metric = "QWK" if check.name.startswith("qwk") else "the correlation"
     if check.name in ("qwk", "r"):
-        return f"{metric} with the human marks is {value:.3f}, under {limit:g}"
+        return f"{metric} with the human marks is {'-' * (value < 0)}{size}, under {limit:g}"
     if check.name.endswith("degradation"):
-        return f"{metric} is {-value:.3f} lower than between two people, more than the {limit:g} allowed"
-    shift = f"{abs(value):.3f} standard deviations {'higher' if value > 0 else 'lower'} than people"
+        return f"{metric} is {size} lower than between two people, more than the {limit:g} allowed"
+    shift = f"{size} standard deviations {'higher' if value > 0 else 'lower'} than people"
     if check.group is None:
         return f"the machine scores {shift} do, more than the {limit:g} allowed"
     verb, measure = ("scores", "SMD") if check.name == "group_smd" else ("ranks", "DSM")
@@ -139,7 +138,7 @@ def _in_practice(prompts: Sequence[PromptResult]) -> list[str]:
     if len(prompts) == 1:
         exact, adjacent = (prompts[0].rounded[name].value for name in ("exact_pct", "adjacent_pct"))
         findings.append(
-            f"{exact:.0f}% of scores equal the human mark, and {adjacent:.0f}% are within a step."
+            f"{exact:.1f}% of scores equal the human mark, and {adjacent:.1f}% are within a step."
         )
     if not any(p.raters.undefined or p.raters.degradation["rounded"]["qwk"].undefined for p in prompts):
         people = fmean(p.raters.human_human["qwk"].value for p in prompts)

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from essaymark.evaluation.checks import Check
 from essaymark.evaluation.findings import Evaluation, LeftOut
 from essaymark.evaluation.learning_curve import LearningCurve
-from essaymark.evaluation.results import MethodResult, PromptResult
+from essaymark.evaluation.results import PromptResult
 from essaymark.evaluation.tables import Confusion
 from essaymark.evaluation.uncertainty import Review
 from essaymark.files import replacing
@@ -53,28 +53,27 @@ def write_report(evaluation: Evaluation, path: Path, source: str = "") -> None:
 def render_report(evaluation: Evaluation, source: str = "") -> str:
     """`source` names the file of essays in the heading."""
     lead = [result for result in evaluation.methods if result.method == evaluation.verdict.method]
-    rows = [_row(result, prompt, len(lead)) for result in lead for prompt in result.prompts]
-    heading = ["Trait"] * (len(lead) > 1) + ["Prompt"] * any(len(result.prompts) > 1 for result in lead)
+    traits, prompts = len(lead) > 1, any(len(result.prompts) > 1 for result in lead)
+    rows = [
+        Row(
+            ", ".join([result.trait] * traits + [prompt.prompt] * prompts),
+            ", ".join([result.trait] * traits + [f"Prompt {prompt.prompt}"] * prompts),
+            prompt,
+        )
+        for result in lead
+        for prompt in result.prompts
+    ]
     return render_page(
         "evaluation.html",
         e=evaluation,
         source=source,
         lead=lead,
         rows=rows,
-        row_heading=", ".join(heading).capitalize(),
-        left_out=_by_reason(evaluation.left_out, len(lead) > 1),
+        row_heading=", ".join(["trait"] * traits + ["prompt"] * prompts).capitalize(),
+        left_out=_by_reason(evaluation.left_out, traits),
         review_chart=review_chart,
         distribution_chart=distribution_chart,
         learning_chart=learning_chart,
-    )
-
-
-def _row(result: MethodResult, prompt: PromptResult, traits: int) -> Row:
-    trait, several = [result.trait] * (traits > 1), len(result.prompts) > 1
-    return Row(
-        ", ".join(trait + [prompt.prompt] * several),
-        ", ".join(trait + [f"Prompt {prompt.prompt}"] * several),
-        prompt,
     )
 
 
