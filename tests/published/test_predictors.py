@@ -6,6 +6,7 @@ from sklearn.linear_model import BayesianRidge, LinearRegression, LogisticRegres
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, SVR
 
+from essaymark.errors import EssaymarkError
 from essaymark.methods.published import learners
 from essaymark.methods.published.learners import Problem, learn
 from essaymark.methods.published.predictors import restore_predictor
@@ -53,6 +54,11 @@ def test_sparse_features_without_the_whole_kernel_give_the_same_model(monkeypatc
     expected = fitted("svm").predict(UNSEEN)
     monkeypatch.setattr(learners, "MOST_FOR_WHOLE_KERNEL", 10)
     assert np.array_equal(fitted("svm", features=csr_array(TRAIN)).predict(csr_array(UNSEEN)), expected)
+
+
+def test_a_classifier_refuses_marks_that_are_nearly_all_different():
+    with pytest.raises(EssaymarkError, match="300 different values"):
+        learn(learners.svm, Problem(UNSEEN, np.arange(300.0), 300), cost=1)
 
 
 def test_svr_learns_the_same_on_any_scale():

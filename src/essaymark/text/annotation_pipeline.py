@@ -15,52 +15,12 @@ from essaymark.text.resources import PIPELINE
 # "tags" runs the tagger alone, which is six times as fast as the whole pipeline.
 Depth = Literal["tags", "full"]
 
-# The Penn Treebank's tags as spaCy gives them.
-TAGS = {
-    "CC": "coordinating conjunction",
-    "CD": "number",
-    "DT": "determiner",
-    "EX": "existential there",
-    "FW": "foreign word",
-    "IN": "preposition or subordinating conjunction",
-    "JJ": "adjective",
-    "JJR": "comparative adjective",
-    "JJS": "superlative adjective",
-    "MD": "modal verb",
-    "NN": "singular noun",
-    "NNP": "singular proper noun",
-    "NNPS": "plural proper noun",
-    "NNS": "plural noun",
-    "PDT": "predeterminer",
-    "POS": "possessive ending",
-    "PRP": "personal pronoun",
-    "PRP$": "possessive pronoun",
-    "RB": "adverb",
-    "RBR": "comparative adverb",
-    "RBS": "superlative adverb",
-    "RP": "particle",
-    "TO": "infinitival to",
-    "UH": "interjection",
-    "VB": "base form of a verb",
-    "VBD": "past tense",
-    "VBG": "present participle",
-    "VBN": "past participle",
-    "VBP": "present tense, not third person singular",
-    "VBZ": "present tense, third person singular",
-    "WDT": "wh-determiner",
-    "WP": "wh-pronoun",
-    "WP$": "possessive wh-pronoun",
-    "WRB": "wh-adverb",
-    ".": "end of a sentence",
-    ",": "comma",
-    ":": "colon, semicolon or dash",
-    "``": "opening quotation mark",
-    "''": "closing quotation mark",
-    "-LRB-": "opening bracket",
-    "-RRB-": "closing bracket",
-    "HYPH": "hyphen",
-    "XX": "anything else",
-}
+# The Penn Treebank's tags as spaCy gives them. XX takes any other. Caches and models hold their numbers.
+TAGS = (
+    "CC", "CD", "DT", "EX", "FW", "IN", "JJ", "JJR", "JJS", "MD", "NN", "NNP", "NNPS", "NNS", "PDT", "POS",
+    "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "TO", "UH", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "WDT",
+    "WP", "WP$", "WRB", ".", ",", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "XX",
+)  # fmt: skip
 TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 
 # The dependency labels that features ask about.
@@ -112,13 +72,14 @@ def run_pipeline(texts: list[str], depth: Depth) -> list[Ints]:
 
 
 def _table(nlp: Any, text: str, depth: Depth) -> Ints:
+    tags = {nlp.vocab.strings[tag]: number for tag, number in TAG_NUMBERS.items()}
     lemmas: dict[str, int] = {}
     tables = [np.zeros((0, WIDTH[depth]), dtype=np.int32)]
     for piece in _PIECE.finditer(text):
         doc = nlp(piece.group())
         table = np.zeros((len(doc), WIDTH[depth]), dtype=np.int32)
         table[:, [Field.START, Field.END]] = doc.to_array(["IDX", "LENGTH"]).cumsum(axis=1) + piece.start()
-        table[:, Field.TAG] = [TAG_NUMBERS.get(token.tag_, TAG_NUMBERS["XX"]) for token in doc]
+        table[:, Field.TAG] = [tags.get(tag, TAG_NUMBERS["XX"]) for tag in doc.to_array("TAG").tolist()]
         if depth == "full":
             table[:, Field.LEMMA] = [lemmas.setdefault(token.lemma_.lower(), len(lemmas)) for token in doc]
             table[:, Field.ROLE] = [ROLE_NUMBERS.get(token.dep_, 0) for token in doc]

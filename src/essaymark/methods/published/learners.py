@@ -16,9 +16,11 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, SVR
 
 from essaymark.arrays import Floats, Ints
+from essaymark.errors import EssaymarkError
 from essaymark.methods.published.predictors import Linear, Matrix, Predictor, SupportVectors, Trees
 
 NO_LEVELS = np.zeros(0)
+MOST_LEVELS = 201  # a percentage in halves; SVM fits a model for every pair
 # SVR's cost and tube are in marks, so every scale is first stretched to the paper's 0-6.
 SVR_SPAN = 6.0
 # LIBSVM is several times as fast on a kernel made by BLAS, which takes 200 MB at this many essays.
@@ -37,6 +39,11 @@ class Problem:
     @cached_property
     def classes(self) -> tuple[Floats, Ints]:
         levels, level_of_essay = np.unique(self.marks, return_inverse=True)
+        if len(levels) > MOST_LEVELS:
+            raise EssaymarkError(
+                f"The marks have {len(levels):,} different values, and a classifier takes {MOST_LEVELS} "
+                "at most. Round the marks, or use a method that does regression, such as the default."
+            )
         return levels, level_of_essay
 
     @cached_property

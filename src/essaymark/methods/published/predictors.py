@@ -115,13 +115,15 @@ class Trees(Predictor):
 
     def _outputs(self, rows: Floats) -> Floats:
         values = rows.astype(np.float32)  # as scikit-learn compares them
-        essays = np.arange(len(rows))
-        nodes = np.repeat(self.roots[:, None], len(rows), axis=1)
-        while True:
-            goes_right = values[essays, self.feature[nodes]] > self.threshold[nodes]
-            previous, nodes = nodes, self.children[nodes, goes_right.astype(int)]
-            if np.array_equal(previous, nodes):
-                return np.asarray(sum(self.outcomes[leaves] for leaves in self.outcome[nodes])).T
+        nodes = np.repeat(self.roots, len(rows))
+        walking = np.arange(len(nodes))
+        while len(walking):
+            at = nodes[walking]
+            goes_right = values[walking % len(rows), self.feature[at]] > self.threshold[at]
+            nodes[walking] = self.children[at, goes_right.astype(int)]
+            walking = walking[nodes[walking] != at]
+        leaves = self.outcome[nodes].reshape(-1, len(rows))
+        return np.asarray(sum(self.outcomes[tree] for tree in leaves)).T
 
     @classmethod
     def _restore(cls, state: State, levels: Floats, width: int) -> Self:
