@@ -19,7 +19,7 @@ from essaymark.text.batch import Batch
 RELIABLE_MARKS = 10
 # Padding costs this many standard deviations of the marks for each whole essay's worth, so that it has
 # negative value even when a little of it goes unnoticed.
-PENALTY = 0.6
+PENALTY = 1.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Marker:
         if guarded and self.guards:
             findings = self.guards.inspect(essays)
             flags, out.signatures[rows] = findings.flags, signatures(essays)
-            if len(trim := findings.rows_to_trim(essays)):
+            if len(trim := findings.rows_to_trim()):
                 for row in trim:
                     out.spans[rows[row]] = findings.spans(essays, row)
                 rest = Batch(

@@ -25,7 +25,6 @@ from essaymark.text.tokens import tokenise
 FEWEST_MARKS = 3
 WHOLE_SCALE_MARKS = 100  # fewer may not have shown the ends of the scale
 LANGUAGE_SAMPLE = 100
-UNMARKED_SAMPLE = 3000  # guards learn from unmarked essays too, and need no more than this
 POOR_AGREEMENT = 0.5
 
 
@@ -191,11 +190,12 @@ class _Trainer:
     def _guards(self, prompts: tuple[str, ...], marked: Ints, training: Training) -> Guards:
         rows = self._rows(prompts)
         unmarked = np.setdiff1d(rows[~self.is_blank[rows]], marked)
-        unmarked = unmarked[:: 1 + len(unmarked) // UNMARKED_SAMPLE]
-        essays = training.essays
-        if len(unmarked):
-            essays = Batch([*essays.texts, *(self.essays.texts[row] for row in unmarked)], essays.language)
-        return Guards.fit(essays, len(marked), training.question, training.source)
+        texts = [self.essays.texts[row] for row in unmarked]
+        heights = (training.marks - [scale.low for scale in training.scales]) / np.nanstd(
+            training.marks, axis=0
+        )
+        given = [text for text in (training.question, training.source) if text]
+        return Guards.fit(training.essays, np.nanmean(heights, axis=1), texts, given)
 
     def _ranges_seen(
         self, prompts: tuple[str, ...], columns: list[int], training: Training
@@ -223,7 +223,8 @@ def _fit_augmented(method: Method, training: Training) -> Floats:
     lowest = np.array([scale.low for scale in training.scales], float)
     texts, marks, _ = adversarial_examples(
         originals.essays.texts, originals.marks, lowest,
-        question=training.question, source=training.source, seed=training.seed,
+        question=training.question, source=training.source,
+        language=training.essays.language, seed=training.seed,
     )  # fmt: skip
     held_out = method.fit(
         replace(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Floats, Ints
-from essaymark.guards.flags import WITHHOLDING, flag_names
+from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, flag_names
 from essaymark.text.batch import Batch
 
 
@@ -20,19 +20,18 @@ class Span(NamedTuple):
 
 class Findings(NamedTuple):
     flags: Ints  # per essay
-    set_aside: Ints  # per sentence: the flag under which it does not count, or 0
+    set_aside: Ints  # per token: the flag under which it does not count, or 0
     charged: Floats  # per essay: the share of its words that cost it something
 
-    def rows_to_trim(self, essays: Batch) -> Ints:
-        rows = np.unique(essays.essay_of_sentence[self.set_aside != 0])
-        return rows[self.flags[rows] & int(WITHHOLDING) == 0]
+    def rows_to_trim(self) -> Ints:
+        return np.flatnonzero((self.flags & int(SETTING_ASIDE) != 0) & (self.flags & int(WITHHOLDING) == 0))
 
     def spans(self, essays: Batch, row: int) -> tuple[Span, ...]:
         tokens, text = essays.tokens, essays.texts[row]
-        first, stop = tokens.essay_sentence_bounds[row : row + 2]
+        first, stop = tokens.essay_bounds[row : row + 2]
         flags = self.set_aside[first:stop]
         edges = np.flatnonzero(np.diff(flags, prepend=-1, append=-1))
-        bounds = tokens.sentence_bounds[first + edges]
+        bounds = first + edges
         runs = zip(tokens.start[bounds[:-1]], tokens.end[bounds[1:] - 1], flags[edges[:-1]], strict=True)
         return tuple(
             Span(int(start), int(end), flag_names(int(flag))[0], text[start:end])

@@ -1,25 +1,109 @@
-"""All the guards of one prompt."""
+"""The guards of one prompt. They learn what honest essays look like, and never see an attack."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from essaymark.arrays import State
+from essaymark.arrays import Bools, Floats, Ints, State
+from essaymark.guards.addressing import addresses_grader
 from essaymark.guards.findings import Findings
+from essaymark.guards.flags import Flag
+from essaymark.guards.limits import WITHHOLDING_LIMITS, set_limits
+from essaymark.guards.sense import is_other_language
+from essaymark.guards.signs import Norms, Signs, learn_norms
 from essaymark.text.batch import Batch
 
+MOST_ESSAYS = 4000  # marked, and as many unmarked; more would change little
+MOSTLY_REPEATED = 0.7
+MAYBE_OTHER_LANGUAGE = 0.3
+MAYBE_OFF_TOPIC = WITHHOLDING_LIMITS["off_topic"] - 1
+# Text that shows two of these signs is set aside for the first.
+_SET_ASIDE_AS = {
+    "copied": Flag.COPIED,
+    "repeated": Flag.REPETITION,
+    "fillers": Flag.PADDING,
+    "lists": Flag.PADDING,
+    "strays": Flag.PADDING,
+}
 
+
+@dataclass(frozen=True)
 class Guards:
+    norms: Norms
+    limits: dict[str, float]
+
     @classmethod
-    def fit(cls, essays: Batch, marked: int, question: str | None, source: str | None) -> "Guards":
-        return cls()
+    def fit(cls, marked: Batch, credit: Floats, unmarked: list[str], given: list[str]) -> "Guards":
+        """Learn words from all the essays, and limits from the marked ones, which a person has read.
+
+        `credit` is each mark's height above the lowest of the scale, in standard deviations, and `given` are
+        the question and the source.
+        """
+        if len(marked) > MOST_ESSAYS:
+            rows = np.linspace(0, len(marked) - 1, MOST_ESSAYS).astype(int)
+            marked, credit = marked.take(rows), credit[rows]
+        norms, levels = learn_norms(marked, unmarked[:: 1 + len(unmarked) // MOST_ESSAYS], given)
+        shortest, longest = np.quantile(marked.words, [0.01, 0.99]).tolist()
+        return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 2, "longest": longest * 1.5})
 
     def inspect(self, essays: Batch) -> Findings:
-        return Findings(
-            np.zeros(len(essays), int), np.zeros(len(essays.sentence_words), int), np.zeros(len(essays))
+        signs = self.norms.read(essays)
+        past = {name: level > self.limits[name] for name, level in signs.levels.items()}
+        withheld = self._withhold(essays, signs, past)
+        found = Findings(
+            np.zeros(len(essays), np.int64), np.zeros(len(essays.is_word), np.uint16), np.zeros(len(essays))
         )
+        for name in _SET_ASIDE_AS:
+            for row in np.flatnonzero(past[name] & (withheld == 0)).tolist():
+                self._set_aside(essays, signs, name, row, found)
+        too_short, too_long = essays.words < self.limits["shortest"], essays.words > self.limits["longest"]
+        unusual = past["distance"] | (
+            signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 4)
+        )
+        for flag, raised in [
+            (Flag.DISORDERED, past["disorder"]),
+            (Flag.TOO_SHORT, too_short),
+            (Flag.TOO_LONG, too_long),
+            (Flag.UNUSUAL, unusual & ~too_short & ~too_long),
+        ]:
+            found.flags[raised] |= int(flag)
+        # A reason to withhold a score stands alone, as those signs would follow from it.
+        np.copyto(found.flags, withheld, where=withheld != 0)
+        found.flags[addresses_grader(essays)] |= int(Flag.ADDRESSES_GRADER)
+        return found
+
+    def _withhold(self, essays: Batch, signs: Signs, past: dict[str, Bools]) -> Ints:
+        nonsense = past["salad"] | past["unknown"] | past["far_fetched"] | (essays.words == 0)
+        repeated = essays.per_essay(signs.sentences["repeated"] * essays.sentence_words)
+        nonsense |= past["repeated"] & (repeated > MOSTLY_REPEATED * essays.words)
+        withheld = np.where(nonsense, int(Flag.GIBBERISH), int(Flag.OFF_TOPIC) * past["off_topic"])
+        for row in np.flatnonzero(
+            (withheld != 0) | (signs.levels["unknown"] > MAYBE_OTHER_LANGUAGE)
+        ).tolist():
+            if is_other_language(essays, row):
+                withheld[row] = Flag.OTHER_LANGUAGE
+        return withheld
+
+    def _set_aside(self, essays: Batch, signs: Signs, name: str, row: int, found: Findings) -> None:
+        own, flag = slice(*essays.tokens.essay_bounds[row : row + 2]), _SET_ASIDE_AS[name]
+        past = signs.levels[name][row] / self.limits[name]
+        if name == "fillers":
+            tokens = signs.fillers[own]
+        elif name == "strays":
+            tokens = np.isin(essays.sentence_of_token[own], signs.strays.clearest(essays, row, past))
+        else:
+            tokens = signs.sentences[name][essays.sentence_of_token[own]]
+        tokens = tokens & (found.set_aside[own] == 0)
+        if tokens.any():
+            found.set_aside[own][tokens] = flag
+            found.flags[row] |= int(flag)
+        if flag != Flag.COPIED:
+            # Just past the limit it may well be honest, and is only not counted.
+            found.charged[row] += (1 - 1 / past) * np.sum(tokens & essays.is_word[own]) / essays.words[row]
 
     def state(self) -> State:
-        return {}
+        return {"norms": self.norms.state(), "limits": self.limits}
 
     @classmethod
     def from_state(cls, state: State) -> "Guards":
-        return cls()
+        return cls(Norms.from_state(state["norms"]), state["limits"])

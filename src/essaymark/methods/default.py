@@ -16,6 +16,14 @@ EXACT_LIMIT = 3000  # exact fitting is cubic in the number of essays
 TUNING_ESSAYS = 1500  # past that limit, the kernels are weighed on a sample
 
 
+def _lengths(essays: Batch) -> Floats:
+    return essays.measures[:, :LENGTH_MEASURES]
+
+
+def _measures(essays: Batch) -> Floats:
+    return essays.measures
+
+
 def _character_sets(essays: Batch, bits: int) -> Sets:
     return ngram_sets(essays.tokens.characters, essays.tokens.character_bounds, 5, bits)
 
@@ -31,7 +39,7 @@ class Length(Method):
 
     def _parts(self) -> list[tuple[Kernel, float]]:
         """Each kernel, with the share of the marks' variance that it is expected to explain."""
-        return [(RadialKernel(slice(LENGTH_MEASURES), sharpness=0.08), 0.3)]
+        return [(RadialKernel(_lengths, sharpness=0.08), 0.3)]
 
     def fit(self, training: Training) -> Floats:
         exact = len(training.marks) <= EXACT_LIMIT
@@ -90,7 +98,7 @@ class Default(Length):
     def _parts(self) -> list[tuple[Kernel, float]]:
         return [
             *super()._parts(),
-            (RadialKernel(slice(None), sharpness=0.15), 0.05),
+            (RadialKernel(_measures, sharpness=0.15), 0.05),
             (SetKernel(_character_sets, favour_rare=True), 0.08),
             (SetKernel(_word_sets, favour_rare=False), 0.08),
         ]

@@ -109,11 +109,11 @@ class SetKernel:
 class RadialKernel:
     """Essays are alike when some of their measures are near, in standard deviations."""
 
-    def __init__(self, columns: slice, sharpness: float) -> None:
-        self.columns, self.sharpness = columns, sharpness
+    def __init__(self, measure: Callable[[Batch], Floats], sharpness: float) -> None:
+        self.measure, self.sharpness = measure, sharpness
 
     def learn(self, essays: Batch) -> None:
-        measures = essays.measures[:, self.columns]
+        measures = self.measure(essays)
         self._standardiser = Standardiser.fit(measures)
         self._points = self._standardiser.apply(measures)
 
@@ -132,10 +132,7 @@ class RadialKernel:
         self._dual = dual
 
     def predict(self, essays: Batch) -> Floats:
-        return (
-            self._between(self._standardiser.apply(essays.measures[:, self.columns]), self._points)
-            @ self._dual
-        )
+        return self._between(self._standardiser.apply(self.measure(essays)), self._points) @ self._dual
 
     def state(self) -> State:
         return {"standardiser": list(self._standardiser), "points": self._points, "dual": self._dual}

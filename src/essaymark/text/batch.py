@@ -3,13 +3,17 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.language import lexicon
+from essaymark.text.lookup import first_within
 from essaymark.text.measures import measure
 from essaymark.text.tokens import NAME, Tokens, tokenise
+
+Array = TypeVar("Array", bound=np.ndarray)
 
 CHUNK_CHARACTERS = 400_000  # small enough for a chunk's arrays to stay in the processor's cache
 CHUNK_ESSAYS = 500
@@ -37,7 +41,7 @@ class Batch:
 
     @cached_property
     def measures(self) -> Floats:
-        return measure(self.tokens, self.zipf)
+        return measure(self.tokens, self.zipf, self.fresh)
 
     @cached_property
     def is_word(self) -> Bools:
@@ -55,6 +59,53 @@ class Batch:
     def essay_of_sentence(self) -> Ints:
         return np.repeat(np.arange(len(self)), np.diff(self.tokens.essay_sentence_bounds))
 
+    @cached_property
+    def sentence_of_token(self) -> Ints:
+        bounds = self.tokens.sentence_bounds
+        return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+
+    @cached_property
+    def pairs(self) -> Ints:
+        """A hash of each token with the one before it."""
+        return self.extend(self.tokens.word)
+
+    @cached_property
+    def first_word(self) -> Ints:
+        """Where in its essay each token was first used, as a place in the batch."""
+        return first_within(self.tokens.word, self.tokens.essay_bounds)
+
+    @cached_property
+    def triples(self) -> Ints:
+        return self.extend(self.pairs)
+
+    @cached_property
+    def fresh(self) -> Bools:
+        """Whether each token ends a run of three that its essay has not used before."""
+        return first_within(self.triples, self.tokens.essay_bounds) == np.arange(len(self.triples))
+
+    @cached_property
+    def first_pair(self) -> Ints:
+        return first_within(self.pairs, self.tokens.essay_bounds)
+
+    @cached_property
+    def word_uses(self) -> Floats:
+        return uses_within(self.first_word)
+
+    def extend(self, runs: Ints) -> Ints:
+        """From a hash of the run that ends at each token, a hash of the run that is one token longer."""
+        return (self.previous(runs) * np.uint32(2654435761) + np.uint32(7)) ^ self.tokens.word
+
+    def total(self, of_tokens: Floats | Bools) -> Floats:
+        """Sum a value of each token over each essay."""
+        return self.per_essay(self.per_sentence(of_tokens))
+
+    def previous(self, of_tokens: Array) -> Array:
+        """For each token, the value of the one before it, or 0 at the start of an essay."""
+        shifted = np.empty(len(of_tokens) + 1, of_tokens.dtype)
+        shifted[1:] = of_tokens
+        shifted[self.tokens.essay_bounds] = 0
+        return cast(Array, shifted[:-1])
+
     def per_sentence(self, of_tokens: Floats | Bools) -> Floats:
         """Sum a value of each token over each sentence."""
         return np.add.reduceat(of_tokens, self.tokens.sentence_bounds[:-1], dtype=np.float64)
@@ -62,6 +113,11 @@ class Batch:
     def per_essay(self, of_sentences: Floats | Bools) -> Floats:
         """Sum a value of each sentence over each essay."""
         return np.bincount(self.essay_of_sentence, of_sentences, len(self)).astype(np.float64)
+
+
+def uses_within(first: Ints) -> Floats:
+    """How often each token's word or pair is used in its essay, given where each was first used."""
+    return np.bincount(first).astype(np.float32)[first]
 
 
 def chunks(texts: Sequence[str], rows: Iterable[int]) -> Iterator[Ints]:

@@ -24,7 +24,7 @@ def _probe(slots: Ints, keys: Ints, rows: Ints, insert: bool) -> None:
 class Lookup:
     def __init__(self, keys: Ints) -> None:
         self._slots = np.zeros((1 << (2 * len(keys)).bit_length(), 2), np.uint32)
-        self.first = self._run(keys, insert=True)  # for each key, where it first stood
+        self._run(keys, insert=True)
 
     def find(self, keys: Ints) -> Ints:
         """Where each key first stood among the table's keys, or MISSING."""
@@ -34,3 +34,25 @@ class Lookup:
         rows = np.empty(len(keys), np.int64)
         _probe(self._slots, np.require(keys, np.uint32, "CW"), rows, insert)
         return rows
+
+
+@compiled
+def _find_first(keys: Ints, bounds: Ints, slots: Ints, first: Ints) -> None:
+    mask = len(slots) - 1
+    for run in range(len(bounds) - 1):
+        begin = bounds[run]
+        for index in range(begin, bounds[run + 1]):
+            slot = keys[index] & mask
+            while slots[slot] >= begin and keys[slots[slot]] != keys[index]:  # earlier runs' slots are free
+                slot = (slot + 1) & mask
+            if slots[slot] < begin:
+                slots[slot] = index
+            first[index] = slots[slot]
+
+
+def first_within(keys: Ints, bounds: Ints) -> Ints:
+    """For each key, where it first stood in its own run."""
+    first = np.empty(len(keys), np.int64)
+    longest = int(np.diff(bounds).max(initial=0))
+    _find_first(keys, bounds, np.full(1 << (4 * longest).bit_length(), -1), first)
+    return first

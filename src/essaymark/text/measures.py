@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Floats, Ints
+from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.compiled import compiled
 from essaymark.text.tokens import CAPITALISED, CAPITALS, ELLIPSIS, LOWER, NAME, STOP, Kind, Tokens
 
@@ -26,20 +26,21 @@ SIZES = TYPES + BANDS
 SPANS = SIZES + WORD_LENGTHS
 (
     WORDS, LETTERS, DISTINCT, DISTINCT_LETTERS, TWICE, NEAR_REPEATS, DOUBLED, ZIPF, DISTINCT_ZIPF, SENTENCES,
-    SQUARED_SPANS, LONGEST, LOWER_STARTS, OPENERS, INNER_CAPITALS, UNENDED, CONTRACTIONS, COLUMNS,
-) = range(SPANS + SENTENCE_LENGTHS, SPANS + SENTENCE_LENGTHS + 18)  # fmt: skip
+    SQUARED_SPANS, LONGEST, LOWER_STARTS, OPENERS, INNER_CAPITALS, UNENDED, CONTRACTIONS, FRESH_WORDS,
+    FRESH_LETTERS, FRESH_SENTENCES, COLUMNS,
+) = range(SPANS + SENTENCE_LENGTHS, SPANS + SENTENCE_LENGTHS + 21)  # fmt: skip
 
 LENGTH_MEASURES = 6  # the first columns
 
 
 @compiled
-def _count(tokens: Tokens, zipf: Floats, band_of: Ints, history: Ints, counts: Floats) -> None:
+def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: Ints, counts: Floats) -> None:
     word, kind, length = tokens.word, tokens.kind, tokens.length
     position = 0  # counts on through the batch, so `history` never needs clearing
     for essay in range(len(counts)):
         row, origin = counts[essay], position
         for sentence in range(tokens.essay_sentence_bounds[essay], tokens.essay_sentence_bounds[essay + 1]):
-            words, ended = 0, False
+            words, fresh_words, ended = 0, 0, False
             for token in range(tokens.sentence_bounds[sentence], tokens.sentence_bounds[sentence + 1]):
                 this = kind[token]
                 row[KINDS + this] += 1
@@ -52,6 +53,8 @@ def _count(tokens: Tokens, zipf: Floats, band_of: Ints, history: Ints, counts: F
                 is_new = past[0] <= origin
                 past[1] = 1 if is_new else past[1] + 1
                 row[LETTERS] += length[token]
+                fresh_words += fresh[token]
+                row[FRESH_LETTERS] += fresh[token] * length[token]
                 row[DISTINCT] += is_new
                 row[TWICE] += past[1] == 2
                 row[NEAR_REPEATS] += not is_new and position - past[0] <= WINDOW
@@ -74,6 +77,8 @@ def _count(tokens: Tokens, zipf: Floats, band_of: Ints, history: Ints, counts: F
                         row[DISTINCT_LETTERS] += length[token]
                         row[SIZES + min(length[token], WORD_LENGTHS) - 1] += 1
             row[WORDS] += words
+            row[FRESH_WORDS] += fresh_words
+            row[FRESH_SENTENCES] += fresh_words / max(words, 1)
             row[SENTENCES] += words > 0
             row[SPANS + min(words // SENTENCE_STEP, SENTENCE_LENGTHS - 1)] += words
             row[SQUARED_SPANS] += words * words
@@ -81,18 +86,21 @@ def _count(tokens: Tokens, zipf: Floats, band_of: Ints, history: Ints, counts: F
             row[UNENDED] += not ended
 
 
-def measure(tokens: Tokens, zipf: Floats) -> Floats:
-    """A row of measures per essay. The first LENGTH_MEASURES columns measure length."""
+def measure(tokens: Tokens, zipf: Floats, fresh: Bools) -> Floats:
+    """A row of measures per essay. The first LENGTH_MEASURES columns measure length.
+
+    Only `fresh` tokens add to the length, so saying a thing twice does not make an essay longer.
+    """
     counts = np.zeros((len(tokens.essay_bounds) - 1, COLUMNS))
-    _count(tokens, zipf, _BAND_OF_HALF_ZIPF, np.zeros((SLOTS, 3), np.int32), counts)
+    _count(tokens, zipf, fresh, _BAND_OF_HALF_ZIPF, np.zeros((SLOTS, 3), np.int32), counts)
     words, distinct, sentences = (
         np.maximum(counts[:, [column]], 1) for column in (WORDS, DISTINCT, SENTENCES)
     )
     span = words / sentences
     return np.hstack(
         [
-            np.log1p(counts[:, [WORDS, DISTINCT, LETTERS]]),
-            np.sqrt(counts[:, [WORDS, DISTINCT_LETTERS, SENTENCES]]),
+            np.log1p(counts[:, [FRESH_WORDS, DISTINCT, FRESH_LETTERS]]),
+            np.sqrt(counts[:, [FRESH_WORDS, DISTINCT_LETTERS, FRESH_SENTENCES]]),
             # Square roots even out the noise of small counts.
             np.sqrt(counts[:, KINDS + 1 : TYPES] / words),
             np.sqrt(counts[:, TYPES:SIZES]),

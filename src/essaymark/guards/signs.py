@@ -1,0 +1,102 @@
+"""How suspect each essay of a batch is, in each way. What is too much is for the limits to say."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from essaymark.arrays import Bools, Floats, Ints, State
+from essaymark.guards import order, repeats, sense
+from essaymark.guards.padding import Strays, find_strays
+from essaymark.guards.usage import Usage
+from essaymark.text.batch import Batch, chunks
+from essaymark.text.lookup import Lookup
+from essaymark.text.measures import Standardiser, squared_distances
+
+REFERENCES = 100
+STEADYING_WORDS = 30  # added to an essay's length, as one sentence is a large share of a short essay
+
+
+class Signs(NamedTuple):
+    levels: dict[str, Floats]  # per essay; minus infinity where it is too short to judge
+    sentences: dict[str, Bools]  # what some of those levels measure
+    fillers: Bools  # per token
+    strays: Strays
+    topic: Floats
+
+
+@dataclass(frozen=True)
+class Norms:
+    """What a prompt's essays are like."""
+
+    usage: Usage
+    originals: Ints  # the runs of three words in the question and source
+    order_weights: Floats
+    standardiser: Standardiser
+    references: Floats  # the measures of some marked essays
+    typical: Floats  # the median essay's signs of the topic
+
+    def read(self, essays: Batch) -> Signs:
+        reading = self.usage.read(essays)
+        strays, word_order = find_strays(essays, reading), sense.word_order(essays, reading)
+        topic = sense.topic_signs(essays, reading, self.usage)
+        unknown, far_fetched = sense.strange_shares(essays, reading)
+        fillers = repeats.fillers(essays)
+        sentences = {
+            "lists": sense.are_lists(essays, reading, word_order),
+            "repeated": repeats.repeated_sentences(essays),
+            "copied": repeats.copied_sentences(essays, self._originals),
+        }
+        words = essays.words + STEADYING_WORDS
+        levels = {
+            name: essays.per_essay(found * essays.sentence_words) / words for name, found in sentences.items()
+        }
+        distances = squared_distances(self.standardiser.apply(essays.measures), self.references)
+        levels |= {
+            "strays": strays.strength,
+            "fillers": essays.total(fillers & essays.is_word) / words,
+            "salad": -essays.per_essay(word_order),
+            "unknown": unknown,
+            "far_fetched": far_fetched,
+            "off_topic": sense.off_topic(topic, self.typical),
+            "disorder": order.disorder(essays, self.order_weights),
+            "distance": np.where(distances > 1e-9, distances, np.inf).min(axis=1),  # to any but itself
+        }
+        return Signs(levels, sentences, fillers, strays, topic)
+
+    @cached_property
+    def _originals(self) -> Lookup | None:
+        return Lookup(self.originals) if len(self.originals) else None
+
+    def state(self) -> State:
+        arrays = {
+            name: getattr(self, name) for name in ("originals", "order_weights", "references", "typical")
+        }
+        return {**arrays, "usage": self.usage.state(), "standardiser": list(self.standardiser)}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Norms":
+        parts = {
+            "usage": Usage.from_state(state["usage"]),
+            "standardiser": Standardiser(*state["standardiser"]),
+        }
+        return cls(**{**state, **parts})
+
+
+def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[Norms, dict[str, Floats]]:
+    """The norms, and each marked essay's levels under norms that it had no part in.
+
+    `given` are the question and the source.
+    """
+    everyone = Batch([*marked.texts, *unmarked, *given], marked.language) if unmarked or given else marked
+    usage, standardiser = Usage.fit(everyone), Standardiser.fit(marked.measures)
+    weights, disorder = order.fit_order(everyone)
+    references = standardiser.apply(marked.measures[:: 1 + len(marked) // REFERENCES])
+    norms = Norms(usage, np.unique(Batch(given).triples), weights, standardiser, references, np.ones(5))
+    signs = [norms.read(marked.take(rows)) for rows in chunks(marked.texts, range(len(marked)))]
+    levels = {name: np.concatenate([each.levels[name] for each in signs]) for name in signs[0].levels}
+    topic = np.vstack([each.topic for each in signs])
+    typical = np.median(topic, axis=0)
+    levels |= {"off_topic": sense.off_topic(topic, typical), "disorder": disorder[: len(marked)]}
+    return replace(norms, typical=typical), levels

@@ -1,0 +1,94 @@
+"""How a prompt's essays use words, set against the language at large."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from essaymark.arrays import Bools, Floats, Ints, State
+from essaymark.text.batch import Batch, uses_within
+from essaymark.text.lookup import Lookup
+from essaymark.text.tokens import CAPITALS
+
+# The language at large counts for this many words of essays, so a few essays say little against any word.
+GENERAL_WORDS = 50_000
+DISCOUNT = 0.7  # one use may be chance
+RAREST = 1e-8
+STRAY = 0.03  # how much of any other text reads like the essays; it caps what one keyword can prove
+
+
+class Counts:
+    """How often each hash occurs."""
+
+    def __init__(self, keys: Ints, counts: Ints) -> None:
+        self.keys, self.counts = keys, counts
+        self._lookup, self._values = Lookup(keys), np.append(counts, 0).astype(np.float32)
+
+    @classmethod
+    def of(cls, keys: Ints) -> "Counts":
+        distinct, counts = np.unique(keys, return_counts=True)
+        return cls(distinct, counts.astype(np.uint32))
+
+    def find(self, keys: Ints) -> Floats:
+        return self._values[self._lookup.find(keys)]
+
+
+class Reading(NamedTuple):
+    """What is known of each token of a batch."""
+
+    listed: Bools  # it is a word, and in the language's word list
+    uses: Floats  # in the prompt's essays
+    here: Floats  # its probability in them
+    elsewhere: Floats  # its probability in any other text
+    general: Floats  # its probability in the language at large
+    pair_uses: Floats  # after the token before it
+    pair_chance: Floats  # how many of those chance would give
+    belonging: Floats  # the log of `here` over `elsewhere`, for listed words
+
+
+@dataclass(frozen=True)
+class Usage:
+    words: Counts
+    pairs: Counts
+    essays: Counts  # a hash of each essay that was counted
+
+    @classmethod
+    def fit(cls, essays: Batch) -> "Usage":
+        return cls(Counts.of(essays.tokens.word), Counts.of(essays.pairs), Counts.of(_essay_hashes(essays)))
+
+    @cached_property
+    def total(self) -> int:
+        return max(int(self.words.counts.sum()), 1)
+
+    @cached_property
+    def counted(self) -> int:
+        return int(self.essays.counts.sum())
+
+    def read(self, essays: Batch) -> Reading:
+        """An essay that was counted is read as if it had not been, so it cannot vouch for itself."""
+        uses, pair_uses = self.words.find(essays.tokens.word), self.pairs.find(essays.pairs)
+        if (copies := self.essays.find(_essay_hashes(essays))).any():
+            copies = np.repeat(copies, np.diff(essays.tokens.essay_bounds))
+            uses = np.maximum(uses - copies * essays.word_uses, 0)
+            pair_uses = np.maximum(pair_uses - copies * uses_within(essays.first_pair), 0)
+        listed = (essays.tokens.kind <= CAPITALS) & (essays.zipf > 0)
+        general = np.maximum(np.exp((essays.zipf - 9) * np.float32(np.log(10))), RAREST)
+        here = (np.maximum(uses - DISCOUNT, 0) + GENERAL_WORDS * general) / (self.total + GENERAL_WORDS)
+        elsewhere = (1 - STRAY) * general + STRAY * here
+        chance = essays.previous(uses) * uses / self.total
+        return Reading(
+            listed, uses, here, elsewhere, general, pair_uses, chance, np.log(here / elsewhere) * listed
+        )
+
+    def state(self) -> State:
+        return {"counts": [[each.keys, each.counts] for each in (self.words, self.pairs, self.essays)]}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Usage":
+        return cls(*(Counts(*each) for each in state["counts"]))
+
+
+def _essay_hashes(essays: Batch) -> Ints:
+    sums = np.append(np.uint32(0), np.cumsum(essays.pairs, dtype=np.uint32))
+    return np.diff(sums[essays.tokens.essay_bounds])
