@@ -19,6 +19,7 @@ COMMANDS = [
     "sweep",
     "methods",
     "stress",
+    "cache",
 ]
 
 app = typer.Typer(
