@@ -9,6 +9,7 @@ from essaymark.arrays import Bools, Floats, Ints
 from essaymark.guards.duplicates import BINS, BLANK, find_duplicates
 from essaymark.guards.findings import Span
 from essaymark.guards.flags import REASONS, SETTING_ASIDE, Flag, flag_names
+from essaymark.guards.guarding import Guarded
 
 FIGURES = ("score", "stretched", "low", "high", "raw")
 
@@ -58,6 +59,12 @@ class Assessment:
     @property
     def review(self) -> Bools:
         return self.must_review | self.doubtful
+
+    def record(self, rows: Ints, found: Guarded) -> None:
+        """Take down what the guards found in those rows."""
+        self.flag_bits[rows], self.signatures[rows] = found.flags, found.signatures
+        for row, spans in found.spans.items():
+            self.spans[rows[row]] = spans
 
     def flag_duplicates(self) -> Ints:
         """Raise the one flag that depends on the other essays. Returns each essay's twin, or -1."""

@@ -26,6 +26,12 @@ class Calibrated(NamedTuple):
     high: Floats
     doubt: Floats
 
+    def within(self, lowest: float, highest: float) -> "Calibrated":
+        kept = {
+            name: np.clip(getattr(self, name), lowest, highest) for name in ("raw", "score", "low", "high")
+        }
+        return self._replace(**kept)
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -41,6 +47,7 @@ class Calibration:
     reach: float = 0.0  # the interval's half width, in typical errors
     doubtful: float = 0.0  # the doubt that few held-out essays exceed
     agreement: float | None = None  # held-out QWK
+    mean_error: float = 0.0  # held-out, in the scale's own points
 
     @classmethod
     def fit(cls, estimates: Floats, marks: Floats, scale: Scale, as_published: bool) -> "Calibration":
@@ -66,7 +73,8 @@ class Calibration:
             mark_mean=float(marks.mean()),
             mark_spread=spread,
             estimate_mean=float(estimates.mean()),
-            stretch=float(np.clip(marks.std() / max(estimates.std(), 1e-12), 1, MOST_STRETCH)),
+            stretch=float(np.clip(marks.std() / max(estimates.std(), 1e-12), 1, MOST_STRETCH))
+            * (1 + 1 / len(marks)),
             grid=grid,
             error=error,
             reach=float(misses[rank - 1] if rank <= len(marks) else scale.span / error.min()),
@@ -77,6 +85,7 @@ class Calibration:
             fitted,
             doubtful=float(np.quantile(own.doubt, 1 - DOUBTFUL_SHARE, method="higher")),
             agreement=None if math.isnan(agreement) else agreement,
+            mean_error=float(np.abs(marks - own.score).mean()),
         )
 
     def apply(self, estimates: Floats) -> Calibrated:

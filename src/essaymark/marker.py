@@ -1,15 +1,15 @@
 """Guards, a method and its calibration: the scorer of one prompt, or of several that are learned together."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from essaymark.arrays import Floats, Ints, State
 from essaymark.assessment import FIGURES, Assessment
 from essaymark.calibration import Calibration
-from essaymark.guards.duplicates import signatures
-from essaymark.guards.findings import without
-from essaymark.guards.flags import WITHHOLDING, Flag
+from essaymark.essays.prompts import prompt_key
+from essaymark.guards.guarding import guarded
 from essaymark.guards.screen import Guards
 from essaymark.methods import make_method
 from essaymark.methods.protocol import Method
@@ -17,9 +17,15 @@ from essaymark.options import Options
 from essaymark.text.batch import Batch
 
 RELIABLE_MARKS = 10
-# Padding costs this many standard deviations of the marks for each whole essay's worth, so that it has
-# negative value even when a little of it goes unnoticed.
-PENALTY = 1.0
+WHOLE_SCALE_MARKS = 100  # fewer may not have shown the ends of the scale
+
+
+class Reach(NamedTuple):
+    """How far a prompt's own marks go, where its scale was not declared."""
+
+    ends: list[list[float]]  # the lowest and highest mark of each trait
+    marks: int
+    binding: bool  # scores keep within these, though the scale was read off other prompts too
 
 
 @dataclass(frozen=True)
@@ -31,49 +37,41 @@ class Marker:
     method: Method
     calibrations: tuple[Calibration, ...]
     guards: Guards | None
-    # For prompts whose few marks may not show the whole scale: the lowest and highest mark of each trait.
-    seen: dict[str, list[list[float]]]
+    reach: dict[str, Reach]  # by prompt
 
-    def assess(self, texts: list[str], prompt: str, guarded: bool, out: Assessment, rows: Ints) -> None:
+    def assess(self, texts: list[str], prompt: str, guards: bool, out: Assessment, rows: Ints) -> None:
         """Fill those rows of `out`."""
-        essays = Batch(texts, self.language)
-        estimates = self.method.predict(essays)
-        flags = np.zeros(len(essays), np.int64)
-        if guarded and self.guards:
-            findings = self.guards.inspect(essays)
-            flags, out.signatures[rows] = findings.flags, signatures(essays)
-            if len(trim := findings.rows_to_trim()):
-                for row in trim:
-                    out.spans[rows[row]] = findings.spans(essays, row)
-                rest = Batch(
-                    (without(essays.texts[row], out.spans[rows[row]]) for row in trim), self.language
-                )
-                spreads = [calibration.mark_spread for calibration in self.calibrations]
-                whole = estimates[trim]
-                estimates[trim] = np.minimum(whole, self.method.predict(rest))
-                estimates[trim] -= PENALTY * np.outer(findings.charged[trim], spreads)
-                out.changed[rows[trim]] = (self._scores(whole) != self._scores(estimates[trim])).any(axis=0)
-        flags[np.diff(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
-        estimates[flags & int(WITHHOLDING) != 0] = np.nan
-        out.flag_bits[rows] = flags
-        self.calibrate(estimates, prompt, out, rows)
+        spreads = [calibration.mark_spread for calibration in self.calibrations]
+        found = guarded(
+            Batch(texts, self.language), self.method.predict, self.guards if guards else None, spreads
+        )
+        out.record(rows, found)
+        if trimmed := list(found.spans):
+            before, after = self._scores(found.unguarded[trimmed]), self._scores(found.estimates[trimmed])
+            out.changed[rows[trimmed]] = (before != after).any(axis=0)
+        self.calibrate(found.estimates, prompt, out, rows)
 
     def calibrate(self, estimates: Floats, prompt: str, out: Assessment, rows: Ints) -> None:
-        doubt = np.zeros(len(rows))
+        doubt, reach = np.zeros(len(rows)), self._reach(prompt)
         for trait, (column, calibration) in enumerate(zip(self.columns, self.calibrations, strict=True)):
             found = calibration.apply(estimates[:, trait])
+            if reach:
+                (lowest, highest), half = reach.ends[trait], calibration.scale.step / 2
+                if reach.marks < WHOLE_SCALE_MARKS:
+                    out.beyond_marks[rows] |= (found.stretched < lowest - half) | (
+                        found.stretched >= highest + half
+                    )
+                if reach.binding:
+                    found = found.within(lowest, highest)
             for figure in FIGURES:
                 getattr(out, figure)[rows, column] = getattr(found, figure)
             doubt += found.doubt
-            if prompt in self.seen:
-                lowest, highest = self.seen[prompt][trait]
-                half = calibration.scale.step / 2
-                out.beyond_marks[rows] |= (found.stretched < lowest - half) | (
-                    found.stretched >= highest + half
-                )
         out.doubt[rows] = doubt / len(self.columns)
         out.doubtful[rows] = doubt > sum(calibration.doubtful for calibration in self.calibrations)
         out.few_marks[rows] = ~np.isnan(doubt) & (min(self.marked) < RELIABLE_MARKS)
+
+    def _reach(self, prompt: str) -> Reach | None:
+        return self.reach.get(prompt_key(self.prompts[0] if len(self.prompts) == 1 else prompt))
 
     def _scores(self, estimates: Floats) -> Floats:
         return np.array(
@@ -89,7 +87,7 @@ class Marker:
             "method": self.method.state(),
             "calibrations": [calibration.state() for calibration in self.calibrations],
             "guards": self.guards and self.guards.state(),
-            "seen": list(self.seen.items()),
+            "reach": [[prompt, *reach] for prompt, reach in self.reach.items()],
         }
 
     @classmethod
@@ -102,5 +100,5 @@ class Marker:
             method=make_method(options.method, options.settings).restore(state["method"]),
             calibrations=tuple(Calibration.from_state(each) for each in state["calibrations"]),
             guards=None if state["guards"] is None else Guards.from_state(state["guards"]),
-            seen=dict(state["seen"]),
+            reach={prompt: Reach(*rest) for prompt, *rest in state["reach"]},
         )

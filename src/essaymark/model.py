@@ -31,6 +31,7 @@ class Agreement:
     marked: int
     held_out_by: str
     qwk: float | None  # None where it is undefined
+    mean_error: float  # in the scale's points, or in levels where it has labels
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Model:
                 marked,
                 marker.method.held_out_by if calibration.essays == marked else "dev split",
                 calibration.agreement,
+                calibration.mean_error,
             )
             for marker in self.markers
             for column, marked, calibration in zip(

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from essaymark.options import Options
 
 STANDS_ALONE = 400  # marks; two prompts with this many each have nothing to gain from the other
 SHOWS_SCALE = 30  # marks; another prompt may then reach only a little beyond them
+ODD_MARKS = 3  # a rare mark can turn up in one prompt alone
 IMPLAUSIBLE = math.log(1e-4)
 
 
@@ -100,9 +102,11 @@ def _share_scale(larger: Marks, smaller: Marks, together: Marks) -> bool:
         and together.scale.span > 1.5 * larger.scale.span + larger.scale.step
     ):
         return False
-    pooled = _given(together)
-    for scale, count in ((larger.scale, len(_given(larger))), (smaller.scale, len(_given(smaller)))):
-        on_scale = np.mean(np.abs(scale.snap(pooled) - pooled) < together.scale.step / 2)
-        if count * math.log(max(on_scale, 1e-9)) < IMPLAUSIBLE:
+    for own, other in ((larger, smaller), (smaller, larger)):
+        # Could the other's marks have kept to this one's scale by chance? A few stand for too little alone.
+        sample = _given(other if len(_given(other)) >= SHOWS_SCALE else together)
+        off_scale = np.sum(np.abs(cast(Scale, own.scale).snap(sample) - sample) >= together.scale.step / 2)
+        chance = 1 - max(off_scale - ODD_MARKS * (len(sample) >= SHOWS_SCALE), 0) / len(sample)
+        if len(_given(own)) * math.log(max(chance, 1e-9)) < IMPLAUSIBLE:
             return False
     return True

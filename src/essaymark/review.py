@@ -15,7 +15,7 @@ def within_budget(required: Bools, doubt: Floats, share: float) -> Bools:
     order = np.lexsort((-np.nan_to_num(doubt), ~required))
     chosen = required.copy()
     chosen[order[: round(share * len(order))]] = True
-    return chosen
+    return required | (chosen & ~np.isnan(doubt))
 
 
 def audit_sample(ids: Sequence[str], share: float, seed: int) -> Bools:

@@ -1,6 +1,9 @@
 """Scoring a sheet of essays: one row of results for each of its rows, with people's marks kept."""
 
+import math
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +11,16 @@ import numpy as np
 from essaymark.arrays import Bools, Floats
 from essaymark.assessment import FIGURES, Assessment
 from essaymark.errors import EssaymarkError, listed
-from essaymark.essays.columns import USUAL_NAMES, name_key
-from essaymark.essays.marks import read_marks
 from essaymark.essays.table import Essays
 from essaymark.essays.writing import Cell
 from essaymark.guards.flags import Flag
+from essaymark.kept_marks import KeptMarks, kept_marks, spell
 from essaymark.model import Model
 from essaymark.options import Options
 from essaymark.progress import Progress, silent
 from essaymark.review import audit_sample, check_share, within_budget
-from essaymark.training import train
+from essaymark.starter import FirstLook, first_look
+from essaymark.training import TooFewMarksError, train
 
 RAW_DECIMALS = 4
 
@@ -26,7 +29,7 @@ RAW_DECIMALS = 4
 class Scores:
     table: dict[str, list[Cell]]  # the columns that `essaymark score` writes
     assessment: Assessment
-    model: Model
+    model: Model | None  # None where there were too few marks to learn from
     notes: list[str]
 
 
@@ -39,133 +42,132 @@ def score_essays(
     audit: float = 0,
     progress: Progress = silent,
 ) -> Scores:
-    """Score with `model`, or else with one learned from the rows that have marks."""
+    """Score with `model`, or else with one learned from the rows that have marks.
+
+    Without a model, a prompt that has no marks yet gets an order and the essays to mark first, and no scores.
+    """
     options = options or Options()
     check_share("--review-share", review_share or 0)
     check_share("--audit", audit)
-    learned = model is None
-    model = model or train(essays, options, progress=progress)
-    assessment = model.assess(essays.texts, essays.prompts, progress, guards=options.guards)
-    twins = assessment.flag_duplicates()
-    marks, left_out, mark_notes = _human_marks(essays, model)
-    if learned:
-        _use_held_out(essays, model, assessment, marks)
-    human = (np.isnan(assessment.score) | ~np.isnan(marks)).all(axis=1) & ~np.isnan(marks).all(axis=1)
+    learning = model is None
+    if learning and essays.marks:
+        with suppress(TooFewMarksError):
+            model = train(essays, options, progress=progress)
+    if model:
+        assessment = model.assess(essays.texts, essays.prompts, progress, guards=options.guards)
+    else:
+        assessment = Assessment.blank(tuple(essays.marks) or ("score",), len(essays))
+    kept = kept_marks(essays, assessment.traits, model, (model.options if model else options).scale)
+    if learning and model:
+        _use_held_out(essays, model, assessment, kept.given)
+    unlearned = [prompt for prompt in essays.by_prompt() if not (model and model.marker(prompt))]
+    first = first_look(essays, unlearned, options, assessment) if learning and unlearned else None
 
-    # A person has read the essays that they marked, but may not have seen that two are alike.
-    required = np.where(human, twins >= 0, assessment.must_review)
-    required[list(left_out)] = True
-    review = required | (assessment.doubtful & ~human)
-    if review_share is not None:
-        review[~human] = within_budget(required[~human], assessment.doubt[~human], review_share)
-    assessment.doubtful = np.where(required, assessment.doubtful & ~human, review)
-    audited = audit_sample(essays.ids, audit, options.seed) & ~human
-    review |= audited
-
-    reasons = [""] * len(essays)
-    for row in np.flatnonzero(review | (assessment.flag_bits != 0)).tolist():
-        parts = assessment.reasons(row, marked=human[row])
-        parts += [f"Compare it with {essays.where(twins[row])}."] * int(twins[row] >= 0)
-        parts += [f"Its mark reads '{left_out[row]}'."] if row in left_out else []
-        reasons[row] = " ".join(parts + ["This was drawn at random for audit."] * int(audited[row]))
-
+    human = (np.isnan(assessment.score) | kept.given).all(axis=1) & kept.given.any(axis=1)
+    review, reasons = _review(essays, assessment, human, kept, first, review_share, audit, options.seed)
     table = _table(
-        [("id", list(essays.ids))]
-        + ([] if essays.prompts is None else [("prompt", list(essays.prompts))])
-        + [
-            pair
-            for trait in range(len(model.traits))
-            for pair in _trait_columns(essays, model, assessment, marks, trait)
-        ]
-        + [
+        [
+            ("id", list(essays.ids)),
+            *([] if essays.prompts is None else [("prompt", list(essays.prompts))]),
+            *_score_columns(essays, model, assessment, kept),
+            *([("percentile", _whole_numbers(first.percentile))] if first else []),
             ("review", review.tolist()),
             ("flags", [" ".join(flags) for flags in assessment.flags]),
-            ("by", _by(~np.isnan(marks).all(axis=1))),
+            ("by", _by(kept.given.any(axis=1))),
             ("reason", list(reasons)),
         ]
     )
-    notes = [*(model.notes if learned else mark_notes), *_notes(essays, model, assessment, human)]
-    if review_share is not None and required[~human].sum() > round(review_share * (~human).sum()):
-        notes.append(
-            f"{required[~human].sum():,} essays need a person, which is more than --review-share allows."
-        )
+    notes = list(model.notes if learning and model else kept.notes)
+    if first:
+        notes.append(_first_look_note(unlearned))
+    if model:
+        notes += _notes(essays, model, assessment, human, [] if first else unlearned)
+    if review_share is not None and (needed := (assessment.must_review & ~human).sum()) > round(
+        review_share * (~human).sum()
+    ):
+        notes.append(f"{needed:,} essays need a person, which is more than --review-share allows.")
     return Scores(table, assessment, model, notes)
 
 
-def _use_held_out(essays: Essays, model: Model, assessment: Assessment, marks: Floats) -> None:
+def _use_held_out(essays: Essays, model: Model, assessment: Assessment, given: Bools) -> None:
     """Give each marked essay the estimate made without its mark, as any other would flatter the model."""
     assert model.held_out is not None
     held_out = Assessment.blank(model.traits, len(essays))
     for prompt, positions in essays.by_prompt().items():
         if marker := model.marker(prompt):
-            marker.calibrate(
-                model.held_out[np.ix_(positions, marker.columns)], prompt, held_out, np.array(positions)
-            )
+            estimates = model.held_out[np.ix_(positions, marker.columns)]
+            marker.calibrate(estimates, prompt, held_out, np.array(positions))
+    replaced = given & ~np.isnan(assessment.raw)
     for figure in FIGURES:
-        np.copyto(
-            getattr(assessment, figure), getattr(held_out, figure), where=~np.isnan(marks + assessment.raw)
-        )
+        np.copyto(getattr(assessment, figure), getattr(held_out, figure), where=replaced)
 
 
-def _mark_column(essays: Essays, model: Model, trait: str) -> str | None:
-    """The sheet's column for one of the model's traits. Any two usual names for a score mean the same."""
-    for column in essays.marks:
-        if name_key(column) == name_key(trait):
-            return column
-    usual = any(name_key(trait) in tier for tier in USUAL_NAMES["score"])
-    return next(iter(essays.marks)) if usual and len(essays.marks) == len(model.traits) == 1 else None
+def _review(
+    essays: Essays,
+    assessment: Assessment,
+    human: Bools,
+    kept: KeptMarks,
+    first: FirstLook | None,
+    share: float | None,
+    audit: float,
+    seed: int,
+) -> tuple[Bools, list[str]]:
+    """Which essays go to a person, and each essay's reasons."""
+    twins = assessment.flag_duplicates()
+    more = {
+        row: [f"Compare it with {essays.where(twins[row])}."] for row in np.flatnonzero(twins >= 0).tolist()
+    }
+    for row, cell in kept.left_out.items():
+        more.setdefault(row, []).append(f"Its mark reads '{cell}'.")
+    for row in first.mark_first if first else ():
+        if not human[row]:
+            more.setdefault(row, []).append("Mark this one first.")
+    required = assessment.must_review & ~human  # a person has read the essays that they marked
+    required[list(more)] = True
+    assessment.doubtful &= ~human
+    if share is not None:
+        chosen = np.zeros_like(required)
+        chosen[~human] = within_budget(required[~human], assessment.doubt[~human], share)
+        assessment.doubtful = np.where(required, assessment.doubtful, chosen)
+    audited = audit_sample(essays.ids, audit, seed) & ~human
+    for row in np.flatnonzero(audited).tolist():
+        more.setdefault(row, []).append("This was drawn at random for audit.")
+    review, reasons = required | assessment.doubtful | audited, [""] * len(essays)
+    for row in np.flatnonzero(review | (assessment.flag_bits != 0)).tolist():
+        reasons[row] = " ".join([*assessment.reasons(row, marked=human[row]), *more.get(row, ())])
+    return review, reasons
 
 
-def _human_marks(essays: Essays, model: Model) -> tuple[Floats, dict[int, str], list[str]]:
-    """The sheet's marks, the cells that hold something else, and notes."""
-    marks, left_out, notes = np.full((len(essays), len(model.traits)), np.nan), dict[int, str](), []
-    columns = [_mark_column(essays, model, trait) for trait in model.traits]
-    for prompt, positions in essays.by_prompt().items():
-        for trait, column in enumerate(columns):
-            if column:
-                found = read_marks(essays, column, positions, model.scale(prompt, trait))
-                marks[positions, trait] = found.values
-                left_out.update(found.left_out)
-                notes += found.notes
-    if unused := [column for column in essays.marks if column not in columns and any(essays.marks[column])]:
-        notes.append(
-            f"The marks in {listed(unused)} were not used, as the model scores {listed(model.traits)}."
-        )
-    return marks, left_out, notes
+def _score_columns(
+    essays: Essays, model: Model | None, assessment: Assessment, kept: KeptMarks
+) -> Iterator[tuple[str, list[Cell]]]:
+    figures = np.array([assessment.score, assessment.low, assessment.high])
+    for trait, name in enumerate(assessment.traits):
+        spelled = np.full((3, len(essays)), "", object)
+        for prompt, positions in essays.by_prompt().items():
+            if scale := model and model.scale(prompt, trait):
+                spelled[:, positions] = spell(scale, figures[:, positions, trait])
+        np.copyto(spelled[0], kept.spelled[:, trait], where=kept.given[:, trait])
+        score, low, high = spelled.tolist()
+        raw = (np.round(assessment.raw[:, trait], RAW_DECIMALS) + 0.0).tolist()
+        if len(assessment.traits) == 1:
+            yield from [("score", score), ("raw", raw), ("low", low), ("high", high)]
+        else:
+            yield from [(name, score), (f"{name}_raw", raw), (f"{name}_low", low), (f"{name}_high", high)]
+            yield f"{name}_by", _by(kept.given[:, trait])
 
 
-def _trait_columns(
-    essays: Essays, model: Model, assessment: Assessment, marks: Floats, trait: int
-) -> list[tuple[str, list[Cell]]]:
-    given = ~np.isnan(marks[:, trait])
-    figures = np.array(
-        [
-            np.where(given, marks[:, trait], assessment.score[:, trait]),
-            assessment.low[:, trait],
-            assessment.high[:, trait],
-        ]
+def _whole_numbers(values: Floats) -> list[Cell]:
+    return [None if math.isnan(value) else int(value) for value in values.tolist()]
+
+
+def _first_look_note(prompts: list[str]) -> str:
+    where = f" for the prompt {listed([repr(prompt) for prompt in prompts])}" if any(prompts) else ""
+    return (
+        f"There are too few marks to learn from{where}, so there are no scores. `raw` and `percentile` give a "
+        "first order, which leans on length: it is not a grade. Mark the essays sent to review and run this "
+        "again. If the marks are in a column that was not found, name it with --score."
     )
-    spelled = np.full(figures.shape, "", object)
-    for prompt, positions in essays.by_prompt().items():
-        if scale := model.scale(prompt, trait):
-            values, places = np.unique(figures[:, positions], return_inverse=True)
-            spelled[:, positions] = np.array([scale.spell(value) for value in values.tolist()], object)[
-                places
-            ]
-        elif column := _mark_column(essays, model, model.traits[trait]):
-            spelled[0, positions] = [essays.marks[column][row] if given[row] else "" for row in positions]
-    score, low, high = spelled.tolist()
-    raw = np.round(assessment.raw[:, trait], RAW_DECIMALS).tolist()
-    if len(model.traits) == 1:
-        return [("score", score), ("raw", raw), ("low", low), ("high", high)]
-    name = model.traits[trait]
-    return [
-        (name, score),
-        (f"{name}_raw", raw),
-        (f"{name}_low", low),
-        (f"{name}_high", high),
-        (f"{name}_by", _by(given)),
-    ]
 
 
 def _by(human: Bools) -> list[Cell]:
@@ -180,9 +182,11 @@ def _table(columns: list[tuple[str, list[Cell]]]) -> dict[str, list[Cell]]:
     return dict(columns)
 
 
-def _notes(essays: Essays, model: Model, assessment: Assessment, human: Bools) -> list[str]:
+def _notes(
+    essays: Essays, model: Model, assessment: Assessment, human: Bools, unknown: list[str]
+) -> list[str]:
     notes, prompts = [], essays.by_prompt()
-    if unknown := [prompt for prompt in prompts if model.marker(prompt) is None]:
+    if unknown:
         count = np.count_nonzero(assessment.flag_bits & int(Flag.UNKNOWN_PROMPT))
         notes.append(
             f"No score for {count:,} essays, as the model has not learned the prompt "

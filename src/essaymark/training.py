@@ -1,6 +1,5 @@
 """From a sheet of essays, some of them marked, to a model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,27 +8,29 @@ from essaymark.arrays import Bools, Floats, Ints
 from essaymark.calibration import Calibration
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays.prompts import prompt_key
+from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
 from essaymark.guards.screen import Guards
-from essaymark.marker import RELIABLE_MARKS, Marker
+from essaymark.marker import RELIABLE_MARKS, WHOLE_SCALE_MARKS, Marker, Reach
 from essaymark.methods import make_method, method_info
 from essaymark.methods.protocol import Method, Training
 from essaymark.model import Model, check_lengths, fingerprints
-from essaymark.options import Options
-from essaymark.plan import STANDS_ALONE, Plan, read_scales
+from essaymark.options import Options, text_for
+from essaymark.plan import SHOWS_SCALE, STANDS_ALONE, Plan, read_scales
 from essaymark.progress import Progress, silent
 from essaymark.text.batch import Batch
-from essaymark.text.language import check_language, detect_language, words_of
-from essaymark.text.tokens import tokenise
+from essaymark.text.language import language_of
 
 FEWEST_MARKS = 3
-WHOLE_SCALE_MARKS = 100  # fewer may not have shown the ends of the scale
-LANGUAGE_SAMPLE = 100
 POOR_AGREEMENT = 0.5
 
 
 class NothingToLearnError(EssaymarkError):
     """A prompt's marks are too few, or all the same."""
+
+
+class TooFewMarksError(NothingToLearnError):
+    """A prompt has too few marks so far."""
 
 
 def train(
@@ -58,7 +59,8 @@ def train(
                 failures.append(error)
     progress("Training", len(plan.families), len(plan.families))
     if not markers:
-        raise failures[0] if failures else NothingToLearnError("There are no essays to learn from.")
+        failures.sort(key=lambda error: isinstance(error, TooFewMarksError))
+        raise failures[0] if failures else TooFewMarksError("There are no essays to learn from.")
     learned = np.flatnonzero(~np.isnan(trainer.marks).all(axis=1))
     seen = np.unique(fingerprints(essays.texts[row] for row in learned))
     model = Model(plan.traits, options, tuple(markers), seen, held_out=trainer.held_out)
@@ -121,8 +123,8 @@ class _Trainer:
                 Calibration.fit(held_out[:, trait], training.marks[:, trait], scale, as_published)
                 for trait, scale in enumerate(training.scales)
             ),
-            guards=self._guards(teachers, rows, training) if self.options.guards else None,
-            seen=self._ranges_seen(served, columns, training),
+            guards=_guards(training) if self.options.guards else None,
+            reach=self._reach(served, columns, training),
         )
 
     def _rows(self, prompts: tuple[str, ...]) -> Ints:
@@ -146,69 +148,70 @@ class _Trainer:
         problems = [self._problem(prompts, rows, column) for column in range(len(self.plan.traits))]
         columns = [column for column, problem in enumerate(problems) if problem is None]
         if not columns:
-            raise NothingToLearnError(problems[0])
+            raise next(problem for problem in problems if problem)
         notes += [
-            problem for problem, marks in zip(problems, self.marks[rows].T, strict=True)
+            str(problem) for problem, marks in zip(problems, self.marks[rows].T, strict=True)
             if problem and not np.isnan(marks).all()
         ]  # fmt: skip
-        rows = rows[~np.isnan(self.marks[np.ix_(rows, columns)]).all(axis=1)]
+        is_marked = ~np.isnan(self.marks[np.ix_(rows, columns)]).all(axis=1)
+        rows, unmarked = rows[is_marked], rows[~is_marked & ~self.is_blank[rows]]
         texts = [self.essays.texts[row] for row in rows]
-        if self.options.language:
-            language = check_language(self.options.language)
-        else:
-            language = detect_language(words_of(tokenise(texts[:: 1 + len(texts) // LANGUAGE_SAMPLE])))
         training = Training(
-            essays=Batch(texts, language),
+            essays=Batch(texts, language_of(texts, self.options.language)),
             marks=self.marks[np.ix_(rows, columns)],
             scales=tuple(self.plan.scales[prompts[0]][self.plan.traits[column]] for column in columns),
-            question=_text_for(self.options.question, prompts),
-            source=_text_for(self.options.source, prompts),
+            unmarked=[self.essays.texts[row] for row in unmarked],
+            question=text_for(self.options.question, prompts),
+            source=text_for(self.options.source, prompts),
             dev=None if self.dev is None else self.dev[rows],
             seed=self.options.seed,
             progress=self.progress,
         )
         return rows, columns, training
 
-    def _problem(self, prompts: tuple[str, ...], rows: Ints, column: int) -> str | None:
+    def _problem(self, prompts: tuple[str, ...], rows: Ints, column: int) -> NothingToLearnError | None:
         marks = self.marks[rows, column]
         marks = marks[~np.isnan(marks)]
         where = f"in '{self.plan.traits[column]}'" + (
             f" for prompt {listed(prompts)}" if any(prompts) else ""
         )
         if len(marks) < FEWEST_MARKS:
-            return (
-                f"Too few essays have a mark {where} to learn from ({len(marks)}). Mark at least "
+            return TooFewMarksError(
+                f"Too few essays have both a text and a mark {where} to learn from ({len(marks)}). Mark at least "
                 f"{RELIABLE_MARKS}, from weak to strong, or score with a trained model: -m MODEL."
             )
         if np.ptp(marks) == 0:
-            return (
+            return NothingToLearnError(
                 f"Every marked essay has the same score {where}, so nothing can be learned about what makes "
                 "one better than another. Mark some weaker and some stronger essays."
             )
         return None
 
-    def _guards(self, prompts: tuple[str, ...], marked: Ints, training: Training) -> Guards:
-        rows = self._rows(prompts)
-        unmarked = np.setdiff1d(rows[~self.is_blank[rows]], marked)
-        texts = [self.essays.texts[row] for row in unmarked]
-        heights = (training.marks - [scale.low for scale in training.scales]) / np.nanstd(
-            training.marks, axis=0
-        )
-        given = [text for text in (training.question, training.source) if text]
-        return Guards.fit(training.essays, np.nanmean(heights, axis=1), texts, given)
-
-    def _ranges_seen(
-        self, prompts: tuple[str, ...], columns: list[int], training: Training
-    ) -> dict[str, list[list[float]]]:
-        """For prompts whose scale is read off few marks, how far those marks reach."""
-        if self.options.scale is not None or len(training.marks) >= WHOLE_SCALE_MARKS * len(prompts):
+    def _reach(self, prompts: tuple[str, ...], columns: list[int], training: Training) -> dict[str, Reach]:
+        if self.options.scale is not None or all(map(_is_whole, training.scales)):
             return {}
-        ranges = {}
+        reach = {}
         for prompt in prompts:
             own = self.marks[np.ix_(self._rows((prompt,)), columns)]
-            marks = own if (~np.isnan(own)).any(axis=0).all() else training.marks
-            ranges[prompt] = np.column_stack([np.nanmin(marks, axis=0), np.nanmax(marks, axis=0)]).tolist()
-        return ranges
+            count = int((~np.isnan(own)).sum(axis=0).min())
+            marks = own if count else training.marks
+            ends = [
+                scale.snap([np.nanmin(column), np.nanmax(column)]).tolist()
+                for scale, column in zip(training.scales, marks.T, strict=True)
+            ]
+            reach[prompt_key(prompt)] = Reach(ends, count, binding=count >= SHOWS_SCALE)
+        return reach
+
+
+def _is_whole(scale: Scale) -> bool:
+    """Whether the way that marks are written shows both ends of the scale: 3/5, 85%, or letters from F."""
+    return bool(scale.suffix) or scale.labels[:1] == ("F",)
+
+
+def _guards(training: Training) -> Guards:
+    heights = (training.marks - [scale.low for scale in training.scales]) / np.nanstd(training.marks, axis=0)
+    given = [text for text in (training.question, training.source) if text]
+    return Guards.fit(training.essays, np.nanmean(heights, axis=1), list(training.unmarked), given)
 
 
 def _fit_augmented(method: Method, training: Training) -> Floats:
@@ -237,13 +240,6 @@ def _fit_augmented(method: Method, training: Training) -> Floats:
     return np.where(dev[:, None], held_out[: len(dev)], np.nan)
 
 
-def _text_for(texts: str | Mapping[str, str] | None, prompts: tuple[str, ...]) -> str | None:
-    if texts is None or isinstance(texts, str):
-        return texts
-    wanted = set(map(prompt_key, prompts))
-    return "\n\n".join(text for prompt, text in texts.items() if prompt_key(prompt) in wanted) or None
-
-
 def _cautions(model: Model) -> list[str]:
     notes = []
     for row in model.agreement:
@@ -257,5 +253,10 @@ def _cautions(model: Model) -> list[str]:
             notes.append(
                 f"Scores agree poorly with the marks in {where} (QWK under {POOR_AGREEMENT}). "
                 "Do not rely on them: check the marks, or mark more essays."
+            )
+        if RELIABLE_MARKS <= row.marked < WHOLE_SCALE_MARKS:
+            notes.append(
+                f"With {row.marked} marks in {where}, expect a score to differ from yours by about "
+                f"{row.mean_error:.1f} on average. That figure is itself rough; more marks improve both."
             )
     return notes

@@ -11,6 +11,7 @@ from essaymark.errors import EssaymarkError, listed
 
 if TYPE_CHECKING:
     from essaymark.essays.table import Essays
+    from essaymark.model import Model
     from essaymark.options import Options
 
 
@@ -62,6 +63,7 @@ def read_sheet(
     encoding: str | None,
     extra: list[str] | None = None,
     needs_text: bool = True,
+    model: "Model | None" = None,
 ) -> "Essays":
     """Read the essays, and say which columns were taken."""
     from essaymark.essays.reading import read_essays
@@ -69,6 +71,7 @@ def read_sheet(
     essays = read_essays(
         path, id=id, text=text, scores=scores or (), prompt=prompt,
         extra=extra or (), encoding=encoding, needs_text=needs_text,
+        likely_scores=model.traits if model else (),
     )  # fmt: skip
     columns = essays.columns
     roles = {
@@ -135,7 +138,8 @@ def read_per_prompt(option: str, path: Path | None, essays: "Essays") -> str | d
             raise EssaymarkError(
                 f"{option} has two files for the prompt {prompt!r}: {listed(found)}. Keep one."
             )
-        texts.update({prompt: read_text(file) for file in found})
+        if found:
+            texts[prompt] = read_text(found[0])
     missing = [repr(prompt) for prompt in essays.by_prompt() if prompt not in texts]
     if not texts:
         raise EssaymarkError(

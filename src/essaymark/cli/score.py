@@ -61,7 +61,7 @@ def score(
             "Give those options to `essaymark train`, or leave out -m."
         )
     model = load_model(model_file) if model_file else None
-    sheet = shared.read_sheet(essays, id, text, score, prompt, encoding)
+    sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, model=model)
     options = shared.make_options(
         sheet, method, settings, scale, question, source, language, no_guards, augment, seed
     )
@@ -69,7 +69,7 @@ def score(
         scores = score_essays(
             sheet, model, options, review_share=review_share, audit=audit, progress=progress
         )
-    if model is None:
+    if model is None and scores.model:
         print_agreement(scores.model, stderr=True)
     if output:
         write_table(scores.table, output)
@@ -102,7 +102,7 @@ def _shown(cell: "Cell") -> str:
         return "yes" if cell else ""
     if isinstance(cell, float):
         return "" if math.isnan(cell) else f"{cell:.2f}"
-    return cell or ""
+    return "" if cell is None else str(cell)
 
 
 def _summary(scores: "Scores") -> str:

@@ -50,16 +50,18 @@ def read_essays(
     extra: Sequence[str] = (),
     encoding: str | None = None,
     needs_text: bool = True,
+    likely_scores: Sequence[str] = (),
 ) -> Essays:
     """Read a table of essays. Columns that are not named are found by their usual names.
 
     The name "none" asks for no id, prompt or score column. `marks` and `extra` are keyed by the names
-    as they were given here.
+    as they were given here. `likely_scores`, such as a model's traits, are taken where the file has them.
     """
     path = Path(path)
     named = {name_key(name) for name in (id, text, prompt, *scores, *extra) if name and name != "none"}
     table = _open(path, encoding, USUAL_KEYS | named, text)
     header = Header(table.header, path)
+    scores = scores or [name for name in likely_scores if name_key(name) in header.keys]
     places = _find_places(header, id, text, scores, prompt, extra, needs_text)
     if nested := [header.names[place] for place in places.wanted() if table.header[place] in table.nested]:
         raise EssaymarkError(

@@ -19,13 +19,19 @@ ALLOWANCES = {
 }
 # The signs that withhold a score have fixed limits, raised only if the marked essays would often pass them.
 WITHHOLDING_LIMITS = {"salad": 2.0, "unknown": 0.55, "far_fetched": 0.26, "off_topic": -1.2}
+UNREAD_SUSPECTS, MOST_UNREAD_SUSPECTS = 0.03, 4
 MOST_WITHHELD = 0.007
 OFF_TOPIC_COST = 0.004  # the QWK that withholding marked essays as off topic may cost
 OFF_TOPIC_CAUTION = 50  # nats, shared among the marked essays
 
 
-def set_limits(levels: dict[str, Floats], credit: Floats) -> dict[str, float]:
+def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, float]:
     """`credit` is how far each essay's mark is above the lowest of the scale, in standard deviations."""
+    if credit is None:
+        # Nobody has vouched for these essays, so the most suspect in each way cannot set the limit.
+        count = len(levels["strays"])
+        kept = count - min(math.ceil(UNREAD_SUSPECTS * count), MOST_UNREAD_SUSPECTS)
+        levels, credit = {name: np.sort(level)[:kept] for name, level in levels.items()}, np.full(kept, 2.0)
     limits = {name: _allowing(levels[name], *allowance) for name, allowance in ALLOWANCES.items()}
     for name, floor in WITHHOLDING_LIMITS.items():
         # An essay with the lowest mark may really be nonsense, so it does not move the limit.

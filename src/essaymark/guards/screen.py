@@ -33,15 +33,15 @@ class Guards:
     limits: dict[str, float]
 
     @classmethod
-    def fit(cls, marked: Batch, credit: Floats, unmarked: list[str], given: list[str]) -> "Guards":
+    def fit(cls, marked: Batch, credit: Floats | None, unmarked: list[str], given: list[str]) -> "Guards":
         """Learn words from all the essays, and limits from the marked ones, which a person has read.
 
         `credit` is each mark's height above the lowest of the scale, in standard deviations, and `given` are
-        the question and the source.
+        the question and the source. Without `credit`, nobody has read these essays either.
         """
         if len(marked) > MOST_ESSAYS:
             rows = np.linspace(0, len(marked) - 1, MOST_ESSAYS).astype(int)
-            marked, credit = marked.take(rows), credit[rows]
+            marked, credit = marked.take(rows), None if credit is None else credit[rows]
         norms, levels = learn_norms(marked, unmarked[:: 1 + len(unmarked) // MOST_ESSAYS], given)
         shortest, longest = np.quantile(marked.words, [0.01, 0.99]).tolist()
         return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 2, "longest": longest * 1.5})

@@ -1,12 +1,16 @@
 """The default method, and the floor that uses length alone."""
 
-from typing import Self
+import json
+from pathlib import Path
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from essaymark.arrays import Floats, Ints, State
 from essaymark.methods import gaussian_process
 from essaymark.methods.kernels import Kernel, RadialKernel, SetKernel
+from essaymark.methods.prior import LANGUAGE, Prior, PriorKernel, class_measures
 from essaymark.methods.protocol import Method, Settings, Training
 from essaymark.text.batch import Batch
 from essaymark.text.measures import LENGTH_MEASURES
@@ -14,6 +18,19 @@ from essaymark.text.ngrams import Sets, ngram_sets
 
 EXACT_LIMIT = 3000  # exact fitting is cubic in the number of essays
 TUNING_ESSAYS = 1500  # past that limit, the kernels are weighed on a sample
+# With few marks the prior already accounts for length, and what is left to learn is mostly in the words.
+FEW_MARKS = 200
+WITH_FEW_MARKS = (0.1, 2, 4, 4, 2)  # factors on the default's shares
+
+
+def _read_weights(given: object) -> object:
+    """A path becomes the weights in it, so that the model does not depend on the file."""
+    if not isinstance(given, str | Path):
+        return given
+    try:
+        return json.loads(Path(given).read_bytes())
+    except OSError as error:
+        raise ValueError(error.strerror) from None
 
 
 def _lengths(essays: Batch) -> Floats:
@@ -41,17 +58,23 @@ class Length(Method):
         """Each kernel, with the share of the marks' variance that it is expected to explain."""
         return [(RadialKernel(_lengths, sharpness=0.08), 0.3)]
 
+    def _expect(self, training: Training) -> Floats:
+        """The mean function: each standardised mark, as expected before any mark is seen."""
+        return np.zeros(len(training.marks))
+
     def fit(self, training: Training) -> Floats:
         exact = len(training.marks) <= EXACT_LIMIT
         centre, self._spread = np.nanmean(training.marks, axis=0), np.nanstd(training.marks, axis=0)
         marks = (training.marks - centre) / self._spread
+        expected = self._expect(training)[:, None]
+        marks -= expected
         for kernel in self._kernels:
             kernel.learn(training.essays)
         weights, dual, held_out = self._fit_exact(marks) if exact else self._fit_large(marks, training)
         for kernel, weight in zip(self._kernels, weights.T, strict=True):
             kernel.fold(dual * weight, exact)
         self._centre = centre + self._spread * gaussian_process.LEVEL * dual.sum(axis=0)
-        return centre + self._spread * held_out
+        return centre + self._spread * (expected + held_out)
 
     def predict(self, essays: Batch) -> Floats:
         return self._centre + self._spread * sum(kernel.predict(essays) for kernel in self._kernels)
@@ -94,14 +117,36 @@ class Length(Method):
         return np.array(weights), dual, held_out
 
 
+class DefaultSettings(Settings):
+    prior: bool = Field(True, description="Start from the starter prior, where the essays are in English.")
+    prior_weights: Annotated[dict[str, float] | None, BeforeValidator(_read_weights)] = Field(
+        None, description="A JSON file of other weights for the prior."
+    )
+
+
 class Default(Length):
+    settings_type = DefaultSettings
+    settings: DefaultSettings
+
     def _parts(self) -> list[tuple[Kernel, float]]:
+        self._prior = PriorKernel()
         return [
             *super()._parts(),
             (RadialKernel(_measures, sharpness=0.15), 0.05),
             (SetKernel(_character_sets, favour_rare=True), 0.08),
             (SetKernel(_word_sets, favour_rare=False), 0.08),
+            (self._prior, 0.01),
         ]
+
+    def _expect(self, training: Training) -> Floats:
+        if not (self.settings.prior and training.essays.language == LANGUAGE):
+            return super()._expect(training)
+        fewness = FEW_MARKS**2 / (FEW_MARKS**2 + len(training.marks) ** 2)
+        self._shares = tuple(
+            share * factor**fewness for share, factor in zip(self._shares, WITH_FEW_MARKS, strict=True)
+        )
+        measures = class_measures(training.essays, training.unmarked)
+        return self._prior.start(Prior.for_class(measures, self.settings.prior_weights), training.essays)
 
 
 def _marked_rows(marks: Floats) -> list[Ints]:

@@ -1,6 +1,7 @@
 """What a scoring method is given, and what it must do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -28,6 +29,7 @@ class Training:
     essays: Batch
     marks: Floats  # a row per essay and a column per trait; NaN where a trait was not marked
     scales: tuple[Scale, ...]  # one per trait
+    unmarked: Sequence[str] = ()  # the sheet's other essays on these prompts
     question: str | None = None
     source: str | None = None
     dev: Bools | None = None  # essays to select and calibrate on, where the folds name them

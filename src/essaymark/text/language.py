@@ -1,5 +1,6 @@
 """How common each word is in a language, and which language a text is in."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
@@ -14,6 +15,7 @@ from essaymark.text.tokens import CAPITALS, Tokens, tokenise
 UNKNOWN = "und"  # a language with no word list: everything else still works
 RAREST = 1.5  # Zipf value; below it the lists are mostly misspellings and names
 COMMON = 5.0
+SAMPLE_TEXTS = 100
 SAMPLE_WORDS = 20_000
 PLAINLY_ENGLISH = 0.62  # share of common words; text in other languages stays well under it
 LEAST_FIT = 0.3
@@ -58,6 +60,13 @@ def check_language(language: str) -> str:
             f"{', '.join(_languages())}, or {UNKNOWN} for any other."
         )
     return code
+
+
+def language_of(texts: Sequence[str], named: str | None = None) -> str:
+    """The language that the user named, or else the one that the texts are in."""
+    if named:
+        return check_language(named)
+    return detect_language(words_of(tokenise(texts[:: 1 + len(texts) // SAMPLE_TEXTS])))
 
 
 def words_of(tokens: Tokens) -> Ints:

@@ -30,6 +30,25 @@ SPANS = SIZES + WORD_LENGTHS
     FRESH_LETTERS, FRESH_SENTENCES, COLUMNS,
 ) = range(SPANS + SENTENCE_LENGTHS, SPANS + SENTENCE_LENGTHS + 21)  # fmt: skip
 
+# The columns of `measure`. A name that ends in "_rate" is a share or a mean, and does not grow with length.
+MEASURES = (
+    *("log_words", "log_distinct_words", "log_letters", "words", "distinct_letters", "sentences"),
+    *(f"{kind.name.lower()}_rate" for kind in list(Kind)[1:]),
+    *(f"band_{band}_rate" for band in range(BANDS)),
+    *(f"band_{band}_words" for band in range(BANDS)),
+    *(f"{letters + 1}_letter_word_rate" for letters in range(WORD_LENGTHS)),
+    *(f"{SENTENCE_STEP * step}_word_sentence_rate" for step in range(SENTENCE_LENGTHS)),
+    *(
+        "letter_rate",
+        "near_repeat_rate",
+        "zipf_rate",
+        "doubled_rate",
+        "inner_capital_rate",
+        "contraction_rate",
+    ),
+    *("distinct_letter_rate", "distinct_zipf_rate", "twice_rate", "lower_start_rate", "opener_rate"),
+    *("unended_rate", "variety", "sentence_length_rate", "longest_sentence_rate", "sentence_variation_rate"),
+)
 LENGTH_MEASURES = 6  # the first columns
 
 

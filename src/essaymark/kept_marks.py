@@ -1,0 +1,70 @@
+"""The marks that people gave in a sheet that is being scored. They are kept as they are."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from essaymark.arrays import Bools, Floats
+from essaymark.errors import EssaymarkError, listed
+from essaymark.essays.columns import USUAL_NAMES, name_key
+from essaymark.essays.marks import read_marks
+from essaymark.essays.scale import Scale
+from essaymark.essays.table import Essays
+from essaymark.model import Model
+
+
+@dataclass(frozen=True)
+class KeptMarks:
+    spelled: NDArray[np.object_]  # a row per essay and a column per trait; "" where there is no mark
+    left_out: dict[int, str] = field(default_factory=dict)  # by row: a cell that holds something else
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def given(self) -> Bools:
+        return self.spelled != ""
+
+
+def kept_marks(
+    essays: Essays, traits: tuple[str, ...], model: Model | None, declared: str | None
+) -> KeptMarks:
+    kept = KeptMarks(np.full((len(essays), len(traits)), "", object))
+    columns = [_column(essays, traits, trait) for trait in traits]
+    for prompt, positions in essays.by_prompt().items():
+        for trait, column in enumerate(columns):
+            if column is None:
+                continue
+            scale = (model and model.scale(prompt, trait)) or (Scale.parse(declared) if declared else None)
+            try:
+                marks = read_marks(essays, column, positions, scale)
+            except EssaymarkError:
+                if declared or scale is None:
+                    raise
+                # The model's scale was only read off its own marks, and a person may go beyond them.
+                marks = read_marks(essays, column, positions)
+                kept.notes.append(
+                    f"Some marks in '{column}' are not on the model's scale, {scale}. They are kept."
+                )
+            if marks.scale:
+                kept.spelled[positions, trait] = spell(marks.scale, marks.values)
+            kept.left_out.update(marks.left_out)
+            kept.notes.extend(marks.notes)
+    if unused := [column for column in essays.marks if column not in columns and any(essays.marks[column])]:
+        kept.notes.append(
+            f"The marks in {listed(unused)} were not used, as the model scores {listed(traits)}."
+        )
+    return kept
+
+
+def spell(scale: Scale, values: Floats) -> NDArray[np.object_]:
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array([scale.spell(value) for value in distinct.tolist()], object)[places]
+
+
+def _column(essays: Essays, traits: tuple[str, ...], trait: str) -> str | None:
+    """The sheet's column for one of the model's traits. Any two usual names for a score mean the same."""
+    for column in essays.marks:
+        if name_key(column) == name_key(trait):
+            return column
+    usual = any(name_key(trait) in tier for tier in USUAL_NAMES["score"])
+    return next(iter(essays.marks)) if usual and len(essays.marks) == len(traits) == 1 else None
