@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -63,12 +63,19 @@ def score_essays(
     unlearned = [prompt for prompt in essays.by_prompt() if not (model and model.marker(prompt))]
     first = first_look(essays, unlearned, options, assessment) if learning and unlearned else None
 
+    if essays.unreadable:
+        assessment.flag_bits[np.array(essays.unreadable) != ""] = int(Flag.UNREADABLE)
+
     human = (np.isnan(assessment.score) | kept.given).all(axis=1) & kept.given.any(axis=1)
     review, reasons = _review(essays, assessment, human, kept, first, review_share, audit, options.seed)
+    given: dict[str, Sequence[Cell] | None] = {
+        "id": essays.ids,
+        "name": essays.names,
+        "prompt": essays.prompts,
+    }
     table = _table(
         [
-            ("id", list(essays.ids)),
-            *([] if essays.prompts is None else [("prompt", list(essays.prompts))]),
+            *((name, list(cells)) for name, cells in given.items() if cells is not None),
             *_score_columns(essays, model, assessment, kept),
             *([("percentile", _whole_numbers(first.percentile))] if first else []),
             ("review", review.tolist()),
@@ -117,6 +124,9 @@ def _review(
     more = {
         row: [f"Compare it with {essays.where(twins[row])}."] for row in np.flatnonzero(twins >= 0).tolist()
     }
+    for row, problem in (*enumerate(essays.unreadable or ()), *enumerate(essays.cautions or ())):
+        if problem and not human[row]:
+            more.setdefault(row, []).append(problem)
     for row, cell in kept.left_out.items():
         more.setdefault(row, []).append(f"Its mark reads '{cell}'.")
     for row in first.mark_first if first else ():

@@ -81,7 +81,7 @@ def test_a_table_that_cannot_be_read_says_why(saved, content, options, message):
 def test_what_is_not_a_table_is_refused(saved, tmp_path):
     for path in (tmp_path, saved("x", "a.docx"), saved("x", "a.zip"), saved("x", "a.txt")):
         with pytest.raises(EssaymarkError, match="not a table"):
-            read_essays(path)
+            read_table(path)
     with pytest.raises(EssaymarkError, match="known format"):
         read_essays(saved("x", "a.json"))
     with pytest.raises(EssaymarkError, match="does not exist"):

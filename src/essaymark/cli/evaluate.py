@@ -49,6 +49,7 @@ def evaluate(
     essays: shared.EssaysFile,
     output: Report = None,
     as_json: shared.AsJson = False,
+    marks: shared.MarksFile = None,
     method: Methods = None,
     model: shared.ModelFile = None,
     predicted: Predicted = None,
@@ -94,7 +95,7 @@ def evaluate(
     from essaymark.evaluation.settings import Analysis, Thresholds
     from essaymark.reports.evaluation import write_report
 
-    _check_outputs(output, predictions, [essays, model, folds, question, source])
+    _check_outputs(output, predictions, [essays, marks, model, folds, question, source])
     if learning_curve and (model or predicted or cross_prompt):
         raise EssaymarkError(
             "--learning-curve needs cross-validation. Leave out -m, --predicted and --cross-prompt."
@@ -120,11 +121,12 @@ def evaluate(
         score = score or (list(saved.traits) if len(saved.traits) > 1 else None)
     sheet, analysis = read_with_raters(
         lambda extra: shared.read_sheet(
-            essays, id, text, score, prompt, encoding, extra, needs_text=not predicted
+            essays, id, text, score, prompt, encoding, extra, needs_text=not predicted,
+            marks=marks, question=question, model=saved,
         ),
         analysis,
         predicted or (),
-    )
+    )  # fmt: skip
     if analysis.first and not first:
         note(f"Took the first rater's marks from {', '.join(analysis.first)}. --first names another column.")
     options = shared.make_options(

@@ -1,6 +1,7 @@
 """The options that several commands share, and how they become the library's arguments."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +21,14 @@ def _option(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
 
 
 EssaysFile = Annotated[
-    Path, typer.Argument(metavar="ESSAYS", help="A table: csv, tsv, xlsx, xls, ods, jsonl or parquet.")
+    Path,
+    typer.Argument(
+        metavar="ESSAYS",
+        help="A table (csv, tsv, xlsx, xls, ods, jsonl, parquet), a document, a folder or a zip.",
+    ),
+]
+MarksFile = Annotated[
+    Path | None, _option("--marks", "FILE", "A sheet of marks, a Canvas gradebook or a Moodle worksheet.")
 ]
 ModelFile = Annotated[Path | None, _option("--model -m", "MODEL", "A model from `essaymark train`.")]
 IdColumn = Annotated[str | None, _option("--id", "COL", "The column of ids.")]
@@ -64,15 +72,29 @@ def read_sheet(
     extra: list[str] | None = None,
     needs_text: bool = True,
     model: "Model | None" = None,
+    marks: Path | None = None,
+    question: Path | None = None,
 ) -> "Essays":
     """Read the essays, and say which columns were taken."""
-    from essaymark.essays.reading import read_essays
+    from essaymark.essays.documents.collection import holds_documents
+    from essaymark.essays.lms.joining import join_marks
+    from essaymark.essays.reading import read_essays, read_text
 
+    asked = read_text(question) if question and question.is_file() else model and model.options.question
+    traits = model.traits if model else ()
+    # Documents have no columns, so for them those options are about the sheet of marks.
+    only_marks = marks is not None and holds_documents(path)
     essays = read_essays(
-        path, id=id, text=text, scores=scores or (), prompt=prompt,
-        extra=extra or (), encoding=encoding, needs_text=needs_text,
-        likely_scores=model.traits if model else (),
+        path, id=None if only_marks else id, text=text, scores=["none"] if marks else scores or (),
+        prompt=prompt, extra=() if only_marks else extra or (), encoding=encoding, needs_text=needs_text,
+        likely_scores=traits, question=asked if isinstance(asked, str) else None,
     )  # fmt: skip
+    if marks:
+        essays = join_marks(
+            essays, marks, scores=scores or (), likely_scores=traits, id=id if only_marks else None,
+            extra=(extra or ()) if only_marks else (), encoding=encoding,
+        )  # fmt: skip
+        essays = replace(essays, scale=None) if model else essays
     columns = essays.columns
     roles = {
         "id": columns.id,
@@ -81,7 +103,8 @@ def read_sheet(
         "prompt": columns.prompt,
     }
     taken = "; ".join(f"{role}: {column}" for role, column in roles.items() if column)
-    note(f"Read {len(essays):,} rows ({taken}).", *essays.notes)
+    what = "rows" if essays.files is None else f"{essays.lms} submissions" if essays.lms else "documents"
+    note(f"Read {len(essays):,} {what}{f' ({taken})' if taken else ''}.", *essays.notes)
     return essays
 
 
@@ -102,7 +125,7 @@ def make_options(
     return Options(
         method=method,
         settings=parse_pairs("--set", settings),
-        scale=scale,
+        scale=scale or essays.scale,
         question=read_per_prompt("--question", question, essays),
         source=read_per_prompt("--source", source, essays),
         language=language,

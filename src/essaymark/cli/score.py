@@ -11,6 +11,7 @@ import typer
 
 from essaymark.cli import options as shared
 from essaymark.cli.console import note, print_agreement, print_table, progress_bars
+from essaymark.cli.gradebook import check_gradebook, fill_gradebook
 from essaymark.errors import EssaymarkError
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ def score(
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="OUT", help="A table; its extension picks the format."),
+    ] = None,
+    marks: shared.MarksFile = None,
+    gradebook: Annotated[
+        Path | None, typer.Option(metavar="OUT.csv", help="Write the --marks file again, with the grades in.")
     ] = None,
     review_share: Annotated[
         float | None, typer.Option(metavar="SHARE", help="How much a person can review, such as 0.2.")
@@ -53,15 +58,19 @@ def score(
     from essaymark.scoring import score_essays
 
     if output:
-        check_output(output, [essays, model_file, question, source])
+        check_output(output, [essays, marks, model_file, question, source])
         check_format(output)
+    if gradebook:
+        check_gradebook(marks, gradebook, output, [essays, model_file, question, source])
     if model_file and (method != "default" or settings or scale or question or source or language or augment):
         raise EssaymarkError(
             "A model has its own method, settings, scale, question, source and language. "
             "Give those options to `essaymark train`, or leave out -m."
         )
     model = load_model(model_file) if model_file else None
-    sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, model=model)
+    sheet = shared.read_sheet(
+        essays, id, text, score, prompt, encoding, model=model, marks=marks, question=question
+    )
     options = shared.make_options(
         sheet, method, settings, scale, question, source, language, no_guards, augment, seed
     )
@@ -71,11 +80,12 @@ def score(
         )
     if model is None and scores.model:
         print_agreement(scores.model, stderr=True)
+    filled = fill_gradebook(sheet, scores, marks, gradebook, encoding) if marks and gradebook else []
     if output:
         write_table(scores.table, output)
     else:
         _print(scores.table)
-    note(*scores.notes, _summary(scores) + (f" Wrote {output}." if output else ""))
+    note(*scores.notes, _summary(scores) + (f" Wrote {output}." if output else ""), *filled)
 
 
 def _print(table: "dict[str, list[Cell]]") -> None:
@@ -88,7 +98,9 @@ def _print(table: "dict[str, list[Cell]]") -> None:
         return
     shown = {name: [_shown(cell) for cell in cells[:MOST_SHOWN]] for name, cells in table.items()}
     reasons = shown.pop("reason")
-    left = [place for place, name in enumerate(shown) if name in ("id", "prompt", "review", "flags", "by")]
+    left = [
+        place for place, name in enumerate(shown) if name in ("id", "name", "prompt", "review", "flags", "by")
+    ]
     print_table(list(shown), zip(*shown.values(), strict=True), left=left)
     note("", *(f"{id}: {reason}" for id, reason in zip(shown["id"], reasons, strict=True) if reason))
     if len(table["id"]) > MOST_SHOWN:

@@ -12,6 +12,7 @@ from essaymark.cli.console import note, print_agreement, progress_bars
 def train(
     essays: shared.EssaysFile,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="Where to save the model.")],
+    marks: shared.MarksFile = None,
     method: shared.MethodName = "default",
     settings: shared.SetValues = None,
     scale: shared.ScaleSpec = None,
@@ -32,8 +33,8 @@ def train(
     from essaymark.files import check_output
     from essaymark.model_file import save_model
 
-    check_output(output, [essays, question, source])
-    sheet = shared.read_sheet(essays, id, text, score, prompt, encoding)
+    check_output(output, [essays, marks, question, source])
+    sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, marks=marks, question=question)
     options = shared.make_options(
         sheet, method, settings, scale, question, source, language, no_guards, augment, seed
     )

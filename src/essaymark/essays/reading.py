@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,14 +13,15 @@ from essaymark.essays import limits
 from essaymark.essays.columns import USUAL_KEYS, USUAL_NAMES, Header, name_key
 from essaymark.essays.decoding import decode, tidy
 from essaymark.essays.delimited import read_delimited
-from essaymark.essays.grid import Grid, Row
+from essaymark.essays.documents.collection import holds_documents, read_documents
+from essaymark.essays.grid import Grid, Row, known_names
 from essaymark.essays.prompts import unify_prompts
 from essaymark.essays.records import read_jsonl, read_parquet
 from essaymark.essays.table import Columns, Essays
 
 _TABLES = "csv, tsv, xlsx, xls, ods, jsonl or parquet"
+_RENAME = "If it is a table, rename it to .csv or .tsv."
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_DOCUMENTS = (".txt", ".md", ".doc", ".docx", ".odt", ".rtf", ".pdf", ".html", ".htm", ".zip")
 _SUMMARY = re.compile(r"(grand |class )?(totals?|sum|average|mean|median):?|points possible", re.IGNORECASE)
 _SHEET_ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!", "#N/A"))
 _WORKBOOK_CELL_CHARACTERS = 32_767
@@ -51,13 +53,18 @@ def read_essays(
     encoding: str | None = None,
     needs_text: bool = True,
     likely_scores: Sequence[str] = (),
+    question: str | None = None,
 ) -> Essays:
-    """Read a table of essays. Columns that are not named are found by their usual names.
+    """Read a table, a document, a folder or a zip. Columns that are not named are found by their usual names.
 
     The name "none" asks for no id, prompt or score column. `marks` and `extra` are keyed by the names
     as they were given here. `likely_scores`, such as a model's traits, are taken where the file has them.
+    `question` is cut from the documents that open with it.
     """
     path = Path(path)
+    if path.exists() and holds_documents(path):
+        _refuse_columns(path, [id, text, prompt, *scores, *extra], encoding)
+        return read_documents(path, question, encoding)
     named = {name_key(name) for name in (id, text, prompt, *scores, *extra) if name and name != "none"}
     table = _open(path, encoding, USUAL_KEYS | named, text)
     header = Header(table.header, path)
@@ -119,16 +126,27 @@ def read_text(path: Path | str, encoding: str | None = None) -> str:
     return text
 
 
+def _refuse_columns(path: Path, columns: list[str | None], encoding: str | None) -> None:
+    """Documents have no columns, and a table that Excel saved as .txt must not pass for one long essay."""
+    is_text = path.suffix.lower() == ".txt" and path.is_file()
+    if is_text and path.stat().st_size:
+        with suppress(EssaymarkError):
+            cells = re.split("[\t,;]", decode(path, encoding, []).partition("\n")[0])
+            columns = [*columns, *(cells if known_names(cells, USUAL_KEYS) > max(1, len(cells) // 8) else ())]
+    if named := [name for name in columns if name and name != "none"]:
+        raise EssaymarkError(
+            f"{path} is read as documents, which have no column '{named[0]}'. Give a sheet of marks with "
+            f"--marks FILE.{f' {_RENAME}' * is_text}"
+        )
+
+
 def _open(path: Path, encoding: str | None, names: Collection[str], text: str | None) -> Grid:
     suffix = path.suffix.lower()
     if not path.exists():
         raise EssaymarkError(f"{path} does not exist. Check the path.")
-    if path.is_dir() or suffix in _DOCUMENTS:
-        rename = " If it is a table already, rename it to .csv or .tsv." if suffix == ".txt" else ""
-        raise EssaymarkError(
-            f"{path} is not a table, and documents, folders and zips cannot be read. "
-            f"Put the essays in a {_TABLES} file, one to a row.{rename}"
-        )
+    if holds_documents(path):
+        rename = f" {_RENAME}" if suffix == ".txt" else ""
+        raise EssaymarkError(f"{path} is not a table. Give a {_TABLES} file.{rename}")
     if path.is_file() and not path.stat().st_size:
         table = Grid([], iter(()), [])
     elif suffix in (".csv", ".tsv"):

@@ -19,13 +19,17 @@ class Flag(IntFlag):
     UNUSUAL = auto()
     ADDRESSES_GRADER = auto()
     DUPLICATE = auto()
+    UNREADABLE = auto()
 
 
-WITHHOLDING = Flag.EMPTY | Flag.GIBBERISH | Flag.OTHER_LANGUAGE | Flag.OFF_TOPIC | Flag.UNKNOWN_PROMPT
+WITHHOLDING = (
+    Flag.EMPTY | Flag.UNREADABLE | Flag.GIBBERISH | Flag.OTHER_LANGUAGE | Flag.OFF_TOPIC | Flag.UNKNOWN_PROMPT
+)
 SETTING_ASIDE = Flag.PADDING | Flag.REPETITION | Flag.COPIED
 
 REASONS = {
     Flag.EMPTY: "There is no text to score.",
+    Flag.UNREADABLE: "No text could be read, so there is no score.",
     Flag.GIBBERISH: "The words do not seem to form sentences with a meaning, so there is no score.",
     Flag.OTHER_LANGUAGE: "This seems to be in another language than the marked essays, so there is no score.",
     Flag.OFF_TOPIC: "This does not seem to answer the same question as the marked essays, so there is no score.",
