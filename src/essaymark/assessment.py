@@ -63,6 +63,7 @@ class Assessment:
     def record(self, rows: Ints, found: Guarded) -> None:
         """Take down what the guards found in those rows."""
         self.flag_bits[rows], self.signatures[rows] = found.flags, found.signatures
+        self.changed[rows] = found.changed
         for row, spans in found.spans.items():
             self.spans[rows[row]] = spans
 

@@ -42,13 +42,9 @@ class Marker:
     def assess(self, texts: list[str], prompt: str, guards: bool, out: Assessment, rows: Ints) -> None:
         """Fill those rows of `out`."""
         spreads = [calibration.mark_spread for calibration in self.calibrations]
-        found = guarded(
-            Batch(texts, self.language), self.method.predict, self.guards if guards else None, spreads
-        )
+        essays = Batch(texts, self.language)
+        found = guarded(essays, self.guards if guards else None, self.method.predict, self._scores, spreads)
         out.record(rows, found)
-        if trimmed := list(found.spans):
-            before, after = self._scores(found.unguarded[trimmed]), self._scores(found.estimates[trimmed])
-            out.changed[rows[trimmed]] = (before != after).any(axis=0)
         self.calibrate(found.estimates, prompt, out, rows)
 
     def calibrate(self, estimates: Floats, prompt: str, out: Assessment, rows: Ints) -> None:
@@ -74,7 +70,7 @@ class Marker:
         return self.reach.get(prompt_key(self.prompts[0] if len(self.prompts) == 1 else prompt))
 
     def _scores(self, estimates: Floats) -> Floats:
-        return np.array(
+        return np.column_stack(
             [each.apply(column).score for each, column in zip(self.calibrations, estimates.T, strict=True)]
         )
 

@@ -66,7 +66,7 @@ def _estimate(
     )
     for rows in chunks(texts, positions):
         batch = Batch((texts[row] for row in rows), language)
-        found = guarded(batch, lambda essays: prior(essays.measures)[:, None], guards, [1.0])
+        found = guarded(batch, guards, lambda essays: prior(essays.measures)[:, None], np.zeros_like, [1.0])
         out.record(rows, found)
         out.raw[rows] = np.round(found.estimates, 8)
         out.changed[rows[list(found.spans)]] = True

@@ -19,6 +19,8 @@ COMMANDS = [
     "sweep",
     "methods",
     "stress",
+    "explain",
+    "serve",
     "cache",
 ]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Floats, Ints
+from essaymark.arrays import Bools, Floats, Ints
 from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, flag_names
 from essaymark.text.batch import Batch
 
@@ -22,6 +22,7 @@ class Findings(NamedTuple):
     flags: Ints  # per essay
     set_aside: Ints  # per token: the flag under which it does not count, or 0
     charged: Floats  # per essay: the share of its words that cost it something
+    plain: Bools  # per essay: some sign is well past its limit
 
     def rows_to_trim(self) -> Ints:
         return np.flatnonzero((self.flags & int(SETTING_ASIDE) != 0) & (self.flags & int(WITHHOLDING) == 0))

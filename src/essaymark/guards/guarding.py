@@ -1,15 +1,14 @@
 """Estimates in which only the text that should count does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from essaymark.arrays import Floats, Ints
+from essaymark.arrays import Bools, Floats, Ints
 from essaymark.guards.duplicates import BINS, BLANK, signatures
 from essaymark.guards.findings import Span, without
-from essaymark.guards.flags import WITHHOLDING, Flag
+from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, Flag
 from essaymark.guards.screen import Guards
 from essaymark.text.batch import Batch
 
@@ -20,27 +19,38 @@ PENALTY = 1.0
 
 class Guarded(NamedTuple):
     estimates: Floats  # NaN where the score is withheld
-    unguarded: Floats
     flags: Ints
     spans: dict[int, tuple[Span, ...]]  # by row, for the essays with text set aside
+    changed: Bools  # setting it aside changed the score
     signatures: Ints
 
 
 def guarded(
-    essays: Batch, predict: Callable[[Batch], Floats], guards: Guards | None, spreads: ArrayLike
+    essays: Batch,
+    guards: Guards | None,
+    predict: Callable[[Batch], Floats],
+    to_scores: Callable[[Floats], Floats],
+    spreads: Sequence[float],
 ) -> Guarded:
-    """`predict` gives a column per trait, and `spreads` is the standard deviation of each trait's marks."""
-    unguarded = predict(essays)
-    estimates, flags, spans = unguarded.copy(), np.zeros(len(essays), np.int64), {}
+    """`predict` and `to_scores` give a column per trait. `spreads` are the marks' standard deviations."""
+    estimates, changed = predict(essays), np.zeros(len(essays), bool)
+    flags: Ints = np.zeros(len(essays), np.int64)
+    spans = {}
     if guards:
         findings = guards.inspect(essays)
         flags = findings.flags
         spans = {row: findings.spans(essays, row) for row in findings.rows_to_trim().tolist()}
         if rows := list(spans):
             rest = Batch((without(essays.texts[row], spans[row]) for row in rows), essays.language)
-            penalty = PENALTY * np.outer(findings.charged[rows], spreads)
-            estimates[rows] = np.minimum(unguarded[rows], predict(rest)) - penalty
+            trimmed = np.minimum(estimates[rows], predict(rest)) - PENALTY * np.outer(findings.charged[rows], spreads)
+            changed[rows] = (to_scores(estimates[rows]) != to_scores(trimmed)).any(axis=1)
+            for row, estimate in zip(rows, trimmed, strict=True):
+                if changed[row] or findings.plain[row]:
+                    estimates[row] = estimate
+                else:  # a faint suspicion that makes no difference is not worth casting
+                    flags[row] &= ~int(SETTING_ASIDE)
+                    del spans[row]
     flags[np.diff(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
     estimates[flags & int(WITHHOLDING) != 0] = np.nan
     hashes = signatures(essays) if guards else np.full((len(essays), BINS), BLANK, np.uint16)
-    return Guarded(estimates, unguarded, flags, spans, hashes)
+    return Guarded(estimates, flags, spans, changed, hashes)

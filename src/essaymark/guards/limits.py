@@ -9,20 +9,21 @@ from essaymark.arrays import Floats
 # For each sign that sets text aside or asks for review: the share of honest essays that may pass its limit,
 # and the least that the limit can be.
 ALLOWANCES = {
-    "strays": (0.023, 0.1),
+    "strays": (0.023, 0.06),
     "lists": (0.002, 0.06),
-    "repeated": (0.01, 0.06),
+    "repeated": (0.012, 0.06),
     "fillers": (0.001, 0.08),
     "copied": (0.005, 0.1),
-    "disorder": (0.011, -3.0),
+    "disorder": (0.012, -3.0),
     "distance": (0.001, 1.5),
 }
 # The signs that withhold a score have fixed limits, raised only if the marked essays would often pass them.
 WITHHOLDING_LIMITS = {"salad": 2.0, "unknown": 0.55, "far_fetched": 0.26, "off_topic": -1.2}
 UNREAD_SUSPECTS, MOST_UNREAD_SUSPECTS = 0.03, 4
+CAUTION = 15  # with this many marked essays, a guard takes half of its allowance
 MOST_WITHHELD = 0.007
 OFF_TOPIC_COST = 0.004  # the QWK that withholding marked essays as off topic may cost
-OFF_TOPIC_CAUTION = 50  # nats, shared among the marked essays
+OFF_TOPIC_CAUTION, SALAD_CAUTION = 50, 150  # nats, shared among the marked essays
 
 
 def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, float]:
@@ -37,6 +38,7 @@ def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, fl
         # An essay with the lowest mark may really be nonsense, so it does not move the limit.
         credited = np.where(credit > 0, levels[name], -np.inf)
         limits[name] = max(floor, float(np.quantile(credited, 1 - MOST_WITHHELD, method="higher")))
+    limits["salad"] += SALAD_CAUTION / len(credit)
     # Where people gave credit to essays that stray, as they do with stories, the topic is taken more widely.
     farthest = np.argsort(-levels["off_topic"])
     passed = np.searchsorted(np.cumsum(credit[farthest] ** 2) / (2 * len(credit)), OFF_TOPIC_COST)
@@ -50,7 +52,7 @@ def _allowing(honest: Floats, share: float, floor: float) -> float:
     ordered = np.sort(honest[np.isfinite(honest)])
     if len(ordered) < 3:
         return 1e9
-    beyond = share * (len(honest) + 1)
+    beyond = share * (len(honest) + 1) * len(honest) / (len(honest) + CAUTION)
     if beyond >= 1:
         return max(floor, float(ordered[-min(int(beyond), len(ordered) // 10 + 1)]))
     # Too few to show that quantile: go on along an exponential tail with the spread of the upper quarter.

@@ -17,11 +17,12 @@ PAIR_CREDIT = 0.3
 ECHO = 0.2  # how much of a sentence is expected to echo the rest of its own essay
 REPEAT_WEIGHT = 2.0  # a word that comes back is what the passage is about
 OWN_LEVEL = 0.25  # a sentence is held to this share of its essay's mean evidence
+LENGTH_POWER = 0.6  # a longer essay has more chances to hold an odd sentence
 SWITCH = 2.0  # the cost of starting a run
 # Once an essay is known to be padded, less is asked of the rest of its padding.
 SECOND_SWITCH, SECOND_LEVEL = 1.0, 0.4
 # Much padding is never faint: an essay just past the limit loses at most this share, and more further out.
-FAINT_SHARE, GROWTH = 0.1, 2.0
+FAINT_SHARE, GROWTH = 0.09, 1.3
 
 
 class Strays(NamedTuple):
@@ -65,7 +66,7 @@ def find_strays(essays: Batch, reading: Reading) -> Strays:
     strength, _ = _best_runs(essays, (OWN_LEVEL * level - evidence) * damping, SWITCH)
     gain = (SECOND_LEVEL * level - evidence) * damping
     _, sentences = _best_runs(essays, gain, SECOND_SWITCH)
-    return Strays(strength / np.sqrt(essays.words + 30), gain, sentences)
+    return Strays(strength / (essays.words + 30) ** LENGTH_POWER, gain, sentences)
 
 
 @compiled

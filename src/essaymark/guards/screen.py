@@ -14,6 +14,7 @@ from essaymark.guards.signs import Norms, Signs, learn_norms
 from essaymark.text.batch import Batch
 
 MOST_ESSAYS = 4000  # marked, and as many unmarked; more would change little
+PLAINLY_PAST = 1.75
 MOSTLY_REPEATED = 0.7
 MAYBE_OTHER_LANGUAGE = 0.3
 MAYBE_OFF_TOPIC = WITHHOLDING_LIMITS["off_topic"] - 1
@@ -44,21 +45,24 @@ class Guards:
             marked, credit = marked.take(rows), None if credit is None else credit[rows]
         norms, levels = learn_norms(marked, unmarked[:: 1 + len(unmarked) // MOST_ESSAYS], given)
         shortest, longest = np.quantile(marked.words, [0.01, 0.99]).tolist()
-        return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 2, "longest": longest * 1.5})
+        return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 3, "longest": longest * 1.5})
 
     def inspect(self, essays: Batch) -> Findings:
         signs = self.norms.read(essays)
         past = {name: level > self.limits[name] for name, level in signs.levels.items()}
         withheld = self._withhold(essays, signs, past)
         found = Findings(
-            np.zeros(len(essays), np.int64), np.zeros(len(essays.is_word), np.uint16), np.zeros(len(essays))
+            flags=np.zeros(len(essays), np.int64),
+            set_aside=np.zeros(len(essays.is_word), np.uint16),
+            charged=np.zeros(len(essays)),
+            plain=np.zeros(len(essays), bool),
         )
         for name in _SET_ASIDE_AS:
             for row in np.flatnonzero(past[name] & (withheld == 0)).tolist():
                 self._set_aside(essays, signs, name, row, found)
         too_short, too_long = essays.words < self.limits["shortest"], essays.words > self.limits["longest"]
         unusual = past["distance"] | (
-            signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 4)
+            signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 3)
         )
         for flag, raised in [
             (Flag.DISORDERED, past["disorder"]),
@@ -97,6 +101,7 @@ class Guards:
         if tokens.any():
             found.set_aside[own][tokens] = flag
             found.flags[row] |= int(flag)
+            found.plain[row] |= past >= PLAINLY_PAST
         if flag != Flag.COPIED:
             # Just past the limit it may well be honest, and is only not counted.
             found.charged[row] += (1 - 1 / past) * np.sum(tokens & essays.is_word[own]) / essays.words[row]

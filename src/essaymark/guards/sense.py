@@ -31,7 +31,9 @@ def are_lists(essays: Batch, reading: Reading, order: Floats) -> Bools:
     """The sentences that are only words in a row: in no order, and without a sentence's little words."""
     little = reading.listed & (essays.zipf >= LITTLE)
     glue = essays.per_sentence(np.float32(1.95) * little) - 0.45 * essays.sentence_words
-    return order + np.minimum(glue, 0) * (essays.language != UNKNOWN) < LIST_ODDS
+    # A learner's sentence can be in an odd order and still has them, so order alone must be far stranger.
+    bare = (glue < -1) & (essays.language != UNKNOWN)
+    return np.where(bare, order + glue, order / 3) < LIST_ODDS
 
 
 def strange_shares(essays: Batch, reading: Reading) -> tuple[Floats, Floats]:
