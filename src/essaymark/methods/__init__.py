@@ -30,6 +30,12 @@ METHODS = {
     info.name: info
     for info in [
         MethodInfo("default", "default:Default", "Gaussian process over n-grams and measures of the text"),
+        MethodInfo(
+            "encoder",
+            "encoder:Encoder",
+            "The same learner over a frozen pretrained encoder: more accurate, and far slower",
+            extra="encoder",
+        ),
         MethodInfo("length", "default:Length", "A curve fitted to length alone: the floor for the others"),
         MethodInfo(
             "ease",

@@ -1,0 +1,128 @@
+"""The first layers of a pretrained encoder, run over a text one window at a time.
+
+Windows are never batched or padded, so nothing but an essay's own text can reach its encoding.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from safetensors.torch import load_file
+
+from essaymark.arrays import Floats
+from essaymark.errors import EssaymarkError, listed
+from essaymark.text.encoder_files import EncoderFiles
+from essaymark.text.encoder_int8 import has_native_int8, quantise
+from essaymark.text.encoder_text import sentence_starts, window_bounds
+
+WINDOW = 254
+RESERVED_POSITIONS = 2  # RoBERTa and its kin count positions from 2
+SAMPLE = (
+    "Last summer my brother and I repaired an old boat. It wasn't easy, because we had no tools; "
+    'however, our neighbour (a retired teacher) lent us hers. "Why bother?" she asked. i think people '
+    "shoud try hard things, and they learns alot from it! In 2019, about 40% of students agreed."
+)
+
+
+class Network:
+    def __init__(self, files: EncoderFiles, layers: int, int8: bool) -> None:
+        self.device = "cpu"
+        with _loading(files):
+            config = _read_config(files, layers)
+            self.tokenizer = _read_tokenizer(files, config)
+            self.model = _read_model(files, config)
+            framed = self.tokenizer.encode("a")
+            own = [place for place, sequence in enumerate(framed.sequence_ids) if sequence is not None]
+            self.opening, self.closing = framed.ids[: own[0]], framed.ids[own[-1] + 1 :]
+            positions = getattr(config, "max_position_embeddings", 2 * WINDOW) - RESERVED_POSITIONS
+            self.widest = min(WINDOW, positions - len(self.opening) - len(self.closing))
+            sample = self.tokenizer.encode(SAMPLE, add_special_tokens=False).ids[: self.widest]
+            self.run(sample)
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+        if int8:
+            native = device == "cpu" and has_native_int8()
+            quantise(self.model, lambda: self.run(sample), config.hidden_size, native)
+        self.model, self.device = self.model.to(device), device
+
+    def mean(self, text: str) -> Floats:
+        """The last layer's output, averaged over every token of the text."""
+        states = [self.run(ids) for ids in self.windows(text)]
+        return torch.cat(states).mean(0).cpu().numpy() if states else np.zeros(self.model.config.hidden_size)
+
+    def run(self, ids: list[int]) -> torch.Tensor:
+        """What the last layer makes of a window's tokens."""
+        with torch.inference_mode():
+            window = torch.tensor([[*self.opening, *ids, *self.closing]], device=self.device)
+            states = self.model(input_ids=window).last_hidden_state
+        return states[0, len(self.opening) : len(self.opening) + len(ids)]
+
+    def windows(self, text: str) -> list[list[int]]:
+        encoded = self.tokenizer.encode(text, add_special_tokens=False)
+        ids, starts = encoded.ids, sentence_starts(text, np.array([end for _, end in encoded.offsets], int))
+        return [ids[first:stop] for first, stop in pairwise(window_bounds(len(ids), starts, self.widest))]
+
+
+@contextmanager
+def _loading(files: EncoderFiles) -> Iterator[None]:
+    """Keep transformers from listing the layers that were left out, and word whatever it raises."""
+    log: Any = transformers.logging
+    verbosity, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    try:
+        yield
+    except EssaymarkError:
+        raise
+    except Exception as error:  # each architecture and file format has its own
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise EssaymarkError(
+            f"The files in {files.folder} are damaged, or are not a text encoder that transformers has "
+            f"built in ({cause}). Fetch them again, or give another: --set encoder=NAME"
+        ) from error
+    finally:
+        log.set_verbosity(verbosity)
+        if had_bars:
+            log.enable_progress_bar()
+
+
+def _read_config(files: EncoderFiles, layers: int) -> Any:
+    """Only the architecture's own settings are kept: the general ones can name code or files to load."""
+    saved = json.loads((files.folder / "config.json").read_bytes())
+    blank = transformers.AutoConfig.for_model(saved["model_type"])
+    own = {*blank.to_dict(), *blank.attribute_map} - {*transformers.PreTrainedConfig().to_dict()}
+    kept = {key: value for key, value in saved.items() if key in own and not key.startswith("_")}
+    config = transformers.AutoConfig.for_model(saved["model_type"], **kept)
+    if layers > config.num_hidden_layers:
+        raise EssaymarkError(
+            f"The encoder {files.name} has {config.num_hidden_layers} layers, not {layers}. "
+            f"Middle layers do best: --set layers={-(-config.num_hidden_layers // 2)}"
+        )
+    config.num_hidden_layers = layers
+    return config
+
+
+def _read_tokenizer(files: EncoderFiles, config: Any) -> Any:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        files.folder, config=config, local_files_only=True, trust_remote_code=False
+    ).backend_tokenizer
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # "</s>" in an essay is text
+    return tokenizer
+
+
+def _read_model(files: EncoderFiles, config: Any) -> Any:
+    """transformers is handed the weights and not the folder, so nothing there can lead it to a pickle."""
+    weights = {name: tensor for path in files.weights() for name, tensor in load_file(path).items()}
+    architecture: Any = transformers.MODEL_MAPPING[type(config)]
+    model, report = architecture.from_pretrained(
+        None, config=config, state_dict=weights, dtype=torch.float32, output_loading_info=True
+    )
+    if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
+        raise ValueError(f"no weights for {listed(missing, 2)}")
+    return model.eval()
