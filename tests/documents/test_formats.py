@@ -125,6 +125,13 @@ def test_a_pdf_loses_its_running_header_and_page_numbers(make, put, example_rows
         assert ("header or footer", "Ida Marsh, on later school days") in removed(essays)
 
 
+@pytest.mark.parametrize("side", [72, 130])
+def test_narrow_margins_cost_a_pdf_no_words(side, make, put, example_rows):
+    paragraphs = [" ".join(row["essay"].split()).rstrip(".") for row in example_rows[:40]]
+    data = make.pdf(paragraphs, leftMargin=side, topMargin=25, bottomMargin=25)
+    assert read_essays(put("a.pdf", data)).texts[0].split() == " ".join(paragraphs).split()
+
+
 def test_a_pdf_gives_back_divided_words_and_ligatures(put):
     stream = io.BytesIO()
     canvas = Canvas(stream)

@@ -73,6 +73,10 @@ def test_canvas_names(export, make, essay):
     assert "link" in essays.unreadable[1]
 
 
+def test_a_typed_entry_with_no_heading_keeps_its_first_paragraph(export, make, essay):
+    assert export({"marshida_11_text.html": make.html(essay)}).texts == ["\n\n".join(essay)]
+
+
 def test_moodle_names(export):
     essays = export({
         "Ida Marsh_11_assignsubmission_file_/essay.txt": "One.",
@@ -153,6 +157,7 @@ def test_a_plain_sheet_joins_by_id_file_or_name(sheet, export, put):
     [
         ("name,mark\nBo Lee,4", "could be leebo"), ("name,mark\nIda Marsh,4\nMarsh Ida,3", "2 rows"),
         ("id,name,mark\n2,Ida Marsh,4", "could be"), ("name,mark\nAl Wu,4", "No row"),
+        ("id,name,mark\n3,Al Wu,4", "has the id of marshida"),
         ("name,mark\nIda Marsh,4\n,3", "no id or name"), ("name,points\nIda Marsh,4", "--score"),
     ],
 )  # fmt: skip

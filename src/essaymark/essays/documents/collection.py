@@ -54,7 +54,7 @@ def read_documents(path: Path, question: str | None = None, encoding: str | None
 
 def _read(file: File, unpacker: Unpacker, encoding: str | None) -> Upload:
     try:
-        return Upload(file.path, read_document(file, unpacker, encoding))
+        return Upload(file.path, read_document(file, unpacker, encoding), has_h1=b"<h1" in file.data)
     except UnreadableError as error:
         return Upload(file.path, None, str(error))
 

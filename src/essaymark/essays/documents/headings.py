@@ -13,7 +13,8 @@ LONGEST_LINE = 120  # characters
 
 SALUTATION = re.compile(
     r"(dear|hello|hi|hey|greetings|to whom|to the|good (morning|afternoon|evening)|"
-    r"liebe[rs]?|sehr geehrter?|hallo|ch[eè]re?s?|bonjour|querid[oa]s?|estimad[oa]s?|hola|car[oa]|ciao)\b",
+    r"lie?be[rs]?|sehr geehrter?|guten|hall?o|ch[eè]re?s?|bonjour|querid[oa]s?|"
+    r"estimad[oa]s?|hola|car[oa]|ciao)\b",
     re.IGNORECASE,
 )
 ENDS_SENTENCE = re.compile(r"[.!?…。！？][\"'”’)\]]*$")

@@ -208,5 +208,7 @@ def _odt_role(tag: str, attributes: Attributes) -> Role:
 
 def _html_role(tag: str, attributes: Attributes) -> Role:
     role = _HTML_ROLES.get(tag, Role.INLINE)
+    if tag == "div" and attributes.get("title") in ("header", "footer"):  # as LibreOffice saves them
+        return Role.MARGIN
     is_hidden = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
     return Role.HIDDEN if is_hidden and role is not Role.SKIPPED else role

@@ -21,6 +21,7 @@ from essaymark.essays.table import Removal
 MAX_PAGES = 200
 SCANNED_PAGE_WORDS = 15  # a scanner's stamp and a typed name come to no more
 MARGIN_LINES = 3
+HEADER_POINTS = 64  # from the edge; the text itself usually starts at 72
 
 _PDFIUM = threading.Lock()  # it is not thread-safe
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -89,6 +90,10 @@ def _margins(pages: list[list[_Line]]) -> list[_Line]:
     """Running headers, footers and page numbers."""
     everything = [line for lines in pages for line in lines]
     pitch, side = _line_pitch(everything), min((line.left for line in everything), default=0)
+    margin = min(
+        0.8 * side, HEADER_POINTS
+    )  # a header stands nearer to the edge than the text does at the side
+    longest = max((len(line.text) for line in everything), default=0)
     found, alike = set[_Line](), defaultdict[tuple[str, int], list[_Line]](list)
     for lines in pages:
         downwards = sorted(lines, key=lambda line: line.top)
@@ -100,9 +105,10 @@ def _margins(pages: list[list[_Line]]) -> list[_Line]:
                 alike[re.sub(r"\d+", "0", line.text), round(line.top / 4)].append(line)
                 gaps = [abs(other.top - line.top) for other in inwards[place + 1 :]]
                 is_apart = next((gap for gap in gaps if gap > 3), 0) > 1.15 * pitch
-                is_label = len(line.text.split()) <= 12 and not ENDS_SENTENCE.search(line.text)
-                # A header stands nearer to the edge than the text does at the side.
-                if is_page_number(line.text, line.page + 1) or (is_apart and is_label and edge < 0.8 * side):
+                is_label = len(line.text) < 0.75 * longest and not (
+                    line.text[0].islower() or ENDS_SENTENCE.search(line.text)
+                )
+                if is_page_number(line.text, line.page + 1) or (is_apart and is_label and edge < margin):
                     found.add(line)
     for repeated in alike.values():
         if len({line.page for line in repeated}) >= max(2, len(pages) // 2):

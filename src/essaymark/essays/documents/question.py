@@ -11,6 +11,7 @@ from essaymark.essays.table import Essays, Removal
 PASTED_SHARE = 0.9  # of a paragraph's words, in runs of three from the question
 RUN_IN_WORDS = 12  # a shorter question that opens a paragraph may be the writer's own hook
 FEWEST_SHARING, SHARING_SHARE = 3, 0.1
+HANDOUT_WORDS, HANDOUT_SHARE = 25, 0.25
 OPENING_PARAGRAPHS = 20
 
 _LABEL = re.compile(
@@ -92,7 +93,7 @@ def _pasted(text: str, asked: list[str]) -> tuple[int, int]:
 
 
 def _shared_openings(texts: list[str]) -> list[str]:
-    """Whole paragraphs that set a task, and that many essays open with before they go their own ways."""
+    """Whole paragraphs that many essays open with before they go their own ways."""
     openings = [[found[0] for found in _opening(text)][:-1] for text in texts]
     keys = [[" ".join(words(_unlabelled(paragraph))) for paragraph in opening] for opening in openings]
     endings: dict[str, set[str]] = defaultdict(set)
@@ -107,8 +108,13 @@ def _shared_openings(texts: list[str]) -> list[str]:
         while last < len(own) and len(endings[own[last]]) >= enough and not SALUTATION.match(opening[last]):
             last += 1
         passage = "".join(opening[first:last]).strip()
+        shared[tuple(filter(None, own[first:last]))].append(passage)
+    found = []
+    for passage, count in ((passages[0], len(passages)) for passages in shared.values()):
         size = len(passage.split())
-        if size >= 40 or (size >= 4 and (_ASKS.search(passage) or _LABEL.match(passage))):
-            shared[tuple(filter(None, own[first:last]))].append(passage)
-    found = [passages[0] for passages in shared.values() if len(passages) >= FEWEST_SHARING]
+        sets_a_task = size >= 4 and (_ASKS.search(passage) or _LABEL.match(passage))
+        # A paragraph that only a few share is likelier to be copied from each other.
+        is_handout = size >= HANDOUT_WORDS and count >= HANDOUT_SHARE * len(texts)
+        if count >= FEWEST_SHARING and (sets_a_task or is_handout):
+            found.append(passage)
     return sorted(found, key=len, reverse=True)

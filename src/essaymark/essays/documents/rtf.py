@@ -2,6 +2,7 @@
 
 import re
 
+import ftfy.bad_codecs  # noqa: F401
 from striprtf.striprtf import rtf_to_text
 
 from essaymark.essays.documents.document import DAMAGED, Document, UnreadableError
@@ -13,8 +14,9 @@ _ASIDE = re.compile(r"\{(?:\\\*)?\\(shptxt|footnote|(?:head|foot)er[lrf]?)(?![a-
 
 
 def read_rtf(data: bytes) -> Document:
+    source = re.sub(r"[0-9a-fA-F]{64,}", "", data.decode("sloppy-windows-1252"))  # pictures are slow to skip
     # striprtf would keep deleted and hidden text, put bars between cells, and write out each link's address.
-    source = _CONTROL.sub(_plainer, data.decode("sloppy-windows-1252"))
+    source = _CONTROL.sub(_plainer, source)
     source = re.sub(r"HYPERLINK(?=\s+[\\\"])", "", source)
     _group_end(source, source.index("{"))
     paragraphs, removed, end = [_text(source)], [], 0

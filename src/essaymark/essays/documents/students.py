@@ -19,6 +19,7 @@ class Upload:
     path: PurePosixPath
     document: Document | None
     problem: str = ""
+    has_h1: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def combine(uploads: list[tuple[Origin, Upload]]) -> Student:
     problems: list[tuple[str, str]] = []
     for source, upload in uploads:
         document, problem = upload.document, upload.problem
-        if document and source.entry:
+        if document and source.entry and upload.has_h1:
             document, typed_name = _without_canvas_title(document)
             name = typed_name if name and typed_name else name
         if document:

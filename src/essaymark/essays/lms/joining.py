@@ -107,7 +107,7 @@ def _entries(header: Header, rows: list[list[str]], id: str | None, scores: dict
     name = split if len(split) == 2 else first_of(_NAMES)
     ids = [at for at, key in enumerate(header.keys) if key in _IDS and key not in _NAMES]
     if id:
-        ids = [header.named(id, "--id")]
+        ids = [] if id == "none" else [header.named(id, "--id")]
     elif not ids and not name:
         ids = [at for at in range(len(header.keys)) if at not in scores.values()][:1]
     entries = [

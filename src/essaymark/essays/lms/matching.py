@@ -52,6 +52,11 @@ def match_entries(essays: Essays, entries: Sequence[Entry], path: Path, by_id_on
                 "Give the sheet a column `id`, with the id or file name of each essay."
             )
         for at in found:
+            if not by_id_only and essays.names and _are_strangers(essays.names[at], entry.name):
+                raise EssaymarkError(
+                    f"The row for {entry} in {path} has the id of {essays.where(at)}. Correct it, or if the "
+                    "sheet has ids of its own, match by name with --id none."
+                )
             claims[at].append(entry)
     for at, rivals in claims.items():
         if len(rivals) > 1:
@@ -60,6 +65,11 @@ def match_entries(essays: Essays, entries: Sequence[Entry], path: Path, by_id_on
                 "Keep one, or tell them apart by a column `id`, with the id or file name of each essay."
             )
     return {at: rivals[0] for at, rivals in claims.items()}
+
+
+def _are_strangers(exported: str, name: str) -> bool:
+    letters, parts = "".join(words(exported)), words(name)
+    return bool(letters and parts) and not any(part[:3] in letters for part in parts)
 
 
 def _index(keys: Iterable[Iterable[str]]) -> dict[str, set[int]]:
