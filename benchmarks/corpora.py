@@ -1,4 +1,4 @@
-"""The human-scored corpora that the benchmarks read. They are not part of the project: see docs/results.md."""
+"""The human-scored corpora that the benchmarks read. docs/results.md says where to get them."""
 
 import argparse
 from functools import cache

@@ -27,7 +27,10 @@ def cross_validated(essays: Essays) -> np.ndarray:
 
 
 def show_group(name: str, found: np.ndarray) -> None:
-    print(f"| {name} | {len(found):,} | {' | '.join(f'{rate:.1f}' for rate in found.mean(axis=0))} |", flush=True)
+    print(
+        f"| {name} | {len(found):,} | {' | '.join(f'{rate:.1f}' for rate in found.mean(axis=0))} |",
+        flush=True,
+    )
 
 
 def main() -> None:

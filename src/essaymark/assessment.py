@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
-from essaymark.guards.duplicates import BINS, BLANK, find_duplicates
+from essaymark.guards.duplicates import blank_signatures, find_duplicates
 from essaymark.guards.findings import Span
 from essaymark.guards.flags import REASONS, SETTING_ASIDE, Flag, flag_names
 from essaymark.guards.guarding import Guarded
@@ -40,7 +40,7 @@ class Assessment:
         doubt, flag_bits = np.full(count, np.nan), np.zeros(count, np.int64)
         return cls(
             traits, score, raw, stretched, low, high, doubt, flag_bits,
-            changed, beyond_marks, few_marks, doubtful, [()] * count, np.full((count, BINS), BLANK, np.uint16),
+            changed, beyond_marks, few_marks, doubtful, [()] * count, blank_signatures(count),
         )  # fmt: skip
 
     def __len__(self) -> int:

@@ -105,7 +105,8 @@ def _share_scale(larger: Marks, smaller: Marks, together: Marks) -> bool:
     for own, other in ((larger, smaller), (smaller, larger)):
         # Could the other's marks have kept to this one's scale by chance? A few stand for too little alone.
         sample = _given(other if len(_given(other)) >= SHOWS_SCALE else together)
-        off_scale = np.sum(np.abs(cast(Scale, own.scale).snap(sample) - sample) >= together.scale.step / 2)
+        gaps = np.abs(cast(Scale, own.scale).snap(sample) - sample)
+        off_scale = int(np.sum(gaps >= together.scale.step / 2))
         chance = 1 - max(off_scale - ODD_MARKS * (len(sample) >= SHOWS_SCALE), 0) / len(sample)
         if len(_given(own)) * math.log(max(chance, 1e-9)) < IMPLAUSIBLE:
             return False

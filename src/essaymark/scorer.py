@@ -144,12 +144,13 @@ def _is_missing(value: Any) -> bool:
 def _texts(X: Iterable[str]) -> list[str]:
     if isinstance(X, str | bytes | Mapping):
         raise EssaymarkError("Give a list of essays. For one essay, write [text].")
+    given = X
     if len(getattr(X, "shape", ())) == 2:
         if (table := np.asarray(X, object)).shape[1] != 1:
             raise EssaymarkError("Give one column of essays, not a table.")
-        X = table[:, 0]
+        given = table[:, 0]
     texts = []
-    for number, text in enumerate(X, 1):
+    for number, text in enumerate(given, 1):
         if not (isinstance(text, str) or _is_missing(text)):
             raise EssaymarkError(f"Essay {number} is {type(text).__name__}, not text.")
         texts.append(tidy(text) if isinstance(text, str) else "")

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -66,7 +66,8 @@ def score_essays(
     if essays.unreadable:
         assessment.flag_bits[np.array(essays.unreadable) != ""] = int(Flag.UNREADABLE)
 
-    human = (np.isnan(assessment.score) | kept.given).all(axis=1) & kept.given.any(axis=1)
+    has_mark = np.asarray(kept.given.any(axis=1))
+    human = has_mark & (np.isnan(assessment.score) | kept.given).all(axis=1)
     review, reasons = _review(essays, assessment, human, kept, first, review_share, audit, options.seed)
     given: dict[str, Sequence[Cell] | None] = {
         "id": essays.ids,
@@ -80,7 +81,7 @@ def score_essays(
             *([("percentile", _whole_numbers(first.percentile))] if first else []),
             ("review", review.tolist()),
             ("flags", [" ".join(flags) for flags in assessment.flags]),
-            ("by", _by(kept.given.any(axis=1))),
+            ("by", _by(has_mark)),
             ("reason", list(reasons)),
         ]
     )
@@ -171,12 +172,16 @@ def _whole_numbers(values: Floats) -> list[Cell]:
     return [None if math.isnan(value) else int(value) for value in values.tolist()]
 
 
+def _quoted(prompts: Iterable[str]) -> str:
+    return listed([repr(prompt) for prompt in prompts])
+
+
 def _first_look_note(prompts: list[str]) -> str:
-    where = f" for the prompt {listed([repr(prompt) for prompt in prompts])}" if any(prompts) else ""
+    where = f" for the prompt {_quoted(prompts)}" if any(prompts) else ""
     return (
-        f"There are too few marks to learn from{where}, so there are no scores. `raw` and `percentile` give a "
-        "first order, which leans on length: it is not a grade. Mark the essays sent to review and run this "
-        "again. If the marks are in a column that was not found, name it with --score."
+        f"There are too few marks to learn from{where}, so there are no scores. `raw` and `percentile` give "
+        "a first order, which leans on length: it is not a grade. Mark the essays sent to review and run "
+        "this again. If the marks are in a column that was not found, name it with --score."
     )
 
 
@@ -200,13 +205,13 @@ def _notes(
         count = np.count_nonzero(assessment.flag_bits & int(Flag.UNKNOWN_PROMPT))
         notes.append(
             f"No score for {count:,} essays, as the model has not learned the prompt "
-            f"{listed([repr(prompt) for prompt in unknown])}. It knows {listed([repr(each) for each in model.prompts])}."
+            f"{_quoted(unknown)}. It knows {_quoted(model.prompts)}."
         )
     if model.prompts == ("",) and len(prompts) > 1:
         notes.append(f"The model was trained without prompts, and scored all {len(prompts)} here alike.")
     if beyond := np.count_nonzero(assessment.beyond_marks & ~human):
         notes.append(
-            f"Sent to review, as estimated beyond the marks given so far: {beyond:,}. If the scale goes further "
-            "than those marks, train with --scale, as in --scale 1..6."
+            f"Sent to review, as estimated beyond the marks given so far: {beyond:,}. If the scale goes "
+            "further than those marks, train with --scale, as in --scale 1..6."
         )
     return notes

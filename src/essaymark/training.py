@@ -116,7 +116,7 @@ class _Trainer:
         return Marker(
             prompts=served,
             language=training.essays.language,
-            columns=tuple(columns),
+            columns=tuple(columns.tolist()),
             marked=tuple((~np.isnan(training.marks)).sum(axis=0).tolist()),
             method=method,
             calibrations=tuple(
@@ -131,7 +131,7 @@ class _Trainer:
         return np.array(sorted(row for prompt in prompts for row in self.positions.get(prompt, [])), int)
 
     def _errors(self, prompts: tuple[str, ...]) -> Floats:
-        """Each essay's held-out squared error, in steps of the scale, when these prompts are learned as one."""
+        """Each essay's held-out squared error, in steps of the scale, with these prompts learned as one."""
         errors = np.full(len(self.marks), np.nan)
         try:
             rows, _, training = self._training(prompts, [])
@@ -143,11 +143,11 @@ class _Trainer:
         errors[rows] = np.where(np.isnan(misses).all(axis=1), np.nan, np.nansum(misses**2, axis=1))
         return errors
 
-    def _training(self, prompts: tuple[str, ...], notes: list[str]) -> tuple[Ints, list[int], Training]:
+    def _training(self, prompts: tuple[str, ...], notes: list[str]) -> tuple[Ints, Ints, Training]:
         rows = self._rows(prompts)
         problems = [self._problem(prompts, rows, column) for column in range(len(self.plan.traits))]
-        columns = [column for column, problem in enumerate(problems) if problem is None]
-        if not columns:
+        columns = np.flatnonzero([problem is None for problem in problems])
+        if not len(columns):
             raise next(problem for problem in problems if problem)
         notes += [
             str(problem) for problem, marks in zip(problems, self.marks[rows].T, strict=True)
@@ -177,8 +177,8 @@ class _Trainer:
         )
         if len(marks) < FEWEST_MARKS:
             return TooFewMarksError(
-                f"Too few essays have both a text and a mark {where} to learn from ({len(marks)}). Mark at least "
-                f"{RELIABLE_MARKS}, from weak to strong, or score with a trained model: -m MODEL."
+                f"Too few essays have both a text and a mark {where} to learn from ({len(marks)}). Mark "
+                f"at least {RELIABLE_MARKS}, from weak to strong, or score with a trained model: -m MODEL."
             )
         if np.ptp(marks) == 0:
             return NothingToLearnError(
@@ -187,7 +187,7 @@ class _Trainer:
             )
         return None
 
-    def _reach(self, prompts: tuple[str, ...], columns: list[int], training: Training) -> dict[str, Reach]:
+    def _reach(self, prompts: tuple[str, ...], columns: Ints, training: Training) -> dict[str, Reach]:
         if self.options.scale is not None or all(map(_is_whole, training.scales)):
             return {}
         reach = {}

@@ -166,8 +166,8 @@ def read_per_prompt(option: str, path: Path | None, essays: "Essays") -> str | d
     missing = [repr(prompt) for prompt in essays.by_prompt() if prompt not in texts]
     if not texts:
         raise EssaymarkError(
-            f"{path} has no file for any prompt ({listed(missing)}). Name each after its prompt, as in 3.txt, "
-            f"or give {option} one file."
+            f"{path} has no file for any prompt ({listed(missing)}). Name each after its prompt, "
+            f"as in 3.txt, or give {option} one file."
         )
     if missing:
         note(f"{option} has no file for the prompt {listed(missing)}.")

@@ -27,9 +27,13 @@ def _least_hashes(word: Ints, is_word: Bools, bounds: Ints, out: Ints) -> None:
                 out[essay, place] = min(out[essay, place], three >> np.uint64(48))
 
 
+def blank_signatures(count: int) -> Ints:
+    return np.full((count, BINS), BLANK, np.uint16)
+
+
 def signatures(essays: Batch) -> Ints:
     """A one-permutation MinHash of each essay's three-word runs."""
-    out = np.full((len(essays), BINS), BLANK, np.uint16)
+    out = blank_signatures(len(essays))
     _least_hashes(essays.tokens.word, essays.is_word, essays.tokens.essay_bounds, out)
     out[essays.words < FEWEST_WORDS] = BLANK
     return out

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
-from essaymark.guards.duplicates import BINS, BLANK, signatures
+from essaymark.guards.duplicates import blank_signatures, signatures
 from essaymark.guards.findings import Span, without
 from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, Flag
 from essaymark.guards.screen import Guards
@@ -42,7 +42,9 @@ def guarded(
         spans = {row: findings.spans(essays, row) for row in findings.rows_to_trim().tolist()}
         if rows := list(spans):
             rest = Batch((without(essays.texts[row], spans[row]) for row in rows), essays.language)
-            trimmed = np.minimum(estimates[rows], predict(rest)) - PENALTY * np.outer(findings.charged[rows], spreads)
+            trimmed = np.minimum(estimates[rows], predict(rest)) - PENALTY * np.outer(
+                findings.charged[rows], spreads
+            )
             changed[rows] = (to_scores(estimates[rows]) != to_scores(trimmed)).any(axis=1)
             for row, estimate in zip(rows, trimmed, strict=True):
                 if changed[row] or findings.plain[row]:
@@ -52,5 +54,5 @@ def guarded(
                     del spans[row]
     flags[np.diff(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
     estimates[flags & int(WITHHOLDING) != 0] = np.nan
-    hashes = signatures(essays) if guards else np.full((len(essays), BINS), BLANK, np.uint16)
+    hashes = signatures(essays) if guards else blank_signatures(len(essays))
     return Guarded(estimates, flags, spans, changed, hashes)

@@ -41,7 +41,7 @@ def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, fl
     limits["salad"] += SALAD_CAUTION / len(credit)
     # Where people gave credit to essays that stray, as they do with stories, the topic is taken more widely.
     farthest = np.argsort(-levels["off_topic"])
-    passed = np.searchsorted(np.cumsum(credit[farthest] ** 2) / (2 * len(credit)), OFF_TOPIC_COST)
+    passed = int(np.searchsorted(np.cumsum(credit[farthest] ** 2) / (2 * len(credit)), OFF_TOPIC_COST))
     widest = float(levels["off_topic"][farthest[min(passed, len(credit) - 1)]])
     limits["off_topic"] = max(limits["off_topic"], widest) + OFF_TOPIC_CAUTION / len(credit)
     return limits

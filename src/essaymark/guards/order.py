@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 FEWEST_SENTENCES = 10
 SLOTS = 1 << 14
 RIDGE = 8.0
-STEPS = 12
-FOLDS = 4
+STEPS = 10
+FOLDS = 3
 MOST_SENTENCES = 40_000
 PLACES = 5
 # How much each witness counts: the columns of `_places`, then words shared between neighbours.
@@ -28,21 +28,25 @@ def fit_order(essays: Batch) -> tuple[Floats, Floats]:
 
     slots, values = _features(essays)
     bounds = essays.tokens.sentence_bounds
-    features = csr_array((values, slots, bounds), shape=(len(bounds) - 1, SLOTS))
-    places, guesses = _places(essays), np.zeros((len(bounds) - 1, PLACES))
-    usable = np.arange(len(places)) < MOST_SENTENCES
-    for fold in range(FOLDS):
-        held_out = essays.essay_of_sentence % FOLDS == fold
-        guesses[held_out] = features[held_out] @ _ridge(
-            features[usable & ~held_out], places[usable & ~held_out]
-        )
-    return _ridge(features[usable], places[usable]), _disorder(essays, guesses)
+    in_use = np.bincount(slots, minlength=SLOTS) > 0
+    features = csr_array(
+        (values, (np.cumsum(in_use) - 1)[slots], bounds), shape=(len(bounds) - 1, in_use.sum())
+    )
+    fold = essays.essay_of_sentence % FOLDS
+    # One fit without each fold, and a last one on them all.
+    used = (fold[:, None] != np.arange(FOLDS + 1)) & (np.arange(len(fold)) < MOST_SENTENCES)[:, None]
+    mask = np.repeat(used, PLACES, axis=1).astype(np.float32)
+    weights = _ridge(features, np.tile(_places(essays).astype(np.float32), FOLDS + 1), mask)
+    guesses = (features @ weights).reshape(-1, FOLDS + 1, PLACES)[np.arange(len(fold)), fold]
+    table = np.zeros((SLOTS, PLACES), np.float32)
+    table[in_use] = weights[:, -PLACES:]
+    return table, _disorder(essays, guesses.astype(np.float64))
 
 
 def disorder(essays: Batch, weights: Floats) -> Floats:
     """About 0 for shuffled sentences, and more negative the plainer their order is."""
     guesses = np.zeros((len(essays.sentence_words), PLACES))
-    _guess(*_features(essays), essays.tokens.sentence_bounds, weights, guesses)
+    _guess(*_features(essays), essays.tokens.sentence_bounds, weights.reshape(SLOTS, PLACES), guesses)
     return _disorder(essays, guesses)
 
 
@@ -68,11 +72,19 @@ def _places(essays: Batch) -> Floats:
     return np.column_stack([along, outward, along * (along**2 - 0.15), *ends])
 
 
-def _ridge(features: "csr_array", targets: Floats) -> Floats:
-    from scipy.sparse.linalg import lsqr
-
-    fits = (lsqr(features, column, damp=RIDGE**0.5, iter_lim=STEPS)[0] for column in targets.T)
-    return np.column_stack(list(fits)).astype(np.float32)
+def _ridge(features: "csr_array", targets: Floats, mask: Floats) -> Floats:
+    """Conjugate gradients for every column at once, each from the rows that its mask keeps."""
+    residual = features.T @ (targets * mask)
+    weights, direction = np.zeros_like(residual), residual.copy()
+    size = np.einsum("ij,ij->j", residual, residual) + 1e-20
+    for _ in range(STEPS):
+        image = features.T @ (features @ direction * mask) + RIDGE * direction
+        step = size / (np.einsum("ij,ij->j", direction, image) + 1e-20)
+        weights += step * direction
+        residual -= step * image
+        size, before = np.einsum("ij,ij->j", residual, residual) + 1e-20, size
+        direction = residual + size / before * direction
+    return weights
 
 
 def _disorder(essays: Batch, guesses: Floats) -> Floats:
@@ -91,7 +103,7 @@ def _guess(slots: Ints, values: Floats, bounds: Ints, weights: Floats, guesses: 
     for sentence in range(len(guesses)):
         for token in range(bounds[sentence], bounds[sentence + 1]):
             for column in range(PLACES):
-                guesses[sentence, column] += values[token] * weights[slots[token] % len(weights), column]
+                guesses[sentence, column] += values[token] * weights[slots[token], column]
 
 
 @compiled

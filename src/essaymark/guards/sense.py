@@ -23,7 +23,7 @@ TOPIC_BIAS = -11.1
 
 
 def word_order(essays: Batch, reading: Reading) -> Floats:
-    """For each sentence, the log odds in nats that its words are in a meant order rather than a random one."""
+    """For each sentence, the log odds in nats that its words are in a meant order and not a random one."""
     return essays.per_sentence(np.log((reading.pair_uses + 0.3) / (reading.pair_chance + 0.3)))
 
 
@@ -37,7 +37,7 @@ def are_lists(essays: Batch, reading: Reading, order: Floats) -> Bools:
 
 
 def strange_shares(essays: Batch, reading: Reading) -> tuple[Floats, Floats]:
-    """The share of letters in words that nobody uses, and the share of words that are real but far-fetched."""
+    """The share of letters in words that nobody uses, and of words that are real but far-fetched."""
     tokens = essays.tokens
     unused = (reading.uses < 2) & (tokens.kind <= NUMBER)
     letters = np.maximum(essays.total(tokens.length * essays.is_word), 1)

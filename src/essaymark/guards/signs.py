@@ -49,7 +49,7 @@ class Norms:
             "copied": repeats.copied_sentences(essays, self._originals),
         }
         words = essays.words + STEADYING_WORDS
-        levels = {
+        levels: dict[str, Floats] = {
             name: essays.per_essay(found * essays.sentence_words) / words for name, found in sentences.items()
         }
         distances = squared_distances(self.standardiser.apply(essays.measures), self.references)

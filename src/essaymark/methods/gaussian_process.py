@@ -31,14 +31,14 @@ def fit_exact(matrices: Sequence[Floats], shares: Sequence[float], marks: Floats
     expected = np.append(np.divide(shares, variances), EXPECTED_NOISE)
     weights = expected
     for _ in range(STEPS):
-        inverse = _inverse(matrices, weights).astype(np.float32)
+        inverse = _inverse(matrices, weights, np.float32)
         dual = inverse @ marks.astype(np.float32)
         explained = np.array([*(dual @ matrix @ dual for matrix in matrices), dual @ dual])
         freedom = np.array([*(_trace(inverse, matrix) for matrix in matrices), np.trace(inverse)])
         weights = (weights**2 * np.maximum(explained, 0) + CONVICTION * expected) / (
             weights * np.maximum(freedom, 0) + CONVICTION
         )
-    inverse = _inverse(matrices, weights)
+    inverse = _inverse(matrices, weights, np.float64)
     dual = inverse @ marks
     return Fit(weights[:-1], float(weights[-1]), dual, marks - dual / np.diagonal(inverse))
 
@@ -60,7 +60,7 @@ def solve(features: Sequence[Any], fit: Fit, marks: Floats, rows: Ints) -> tuple
         return sum(parts, LEVEL * dual.sum())
 
     weighted = list(zip(fit.weights, features, strict=True))
-    # The dense kernels hold the large eigenvalues that slow the descent, and Woodbury's identity inverts them.
+    # The dense kernels hold the large eigenvalues that slow the descent; Woodbury's identity inverts them.
     dense = [np.sqrt(weight) * each[rows] for weight, each in weighted if isinstance(each, np.ndarray)]
     smooth = np.hstack([*dense, np.full((len(rows), 1), np.sqrt(LEVEL))])
     core = np.linalg.inv(smooth.T @ smooth + fit.noise * np.eye(smooth.shape[1]))
@@ -80,15 +80,16 @@ def _trace(first: Floats, second: Floats) -> float:
     return float(np.einsum("ij,ij->i", first, second).sum(dtype=float))
 
 
-def _inverse(matrices: Sequence[Floats], weights: Floats) -> Floats:
-    from scipy.linalg import lapack
+def _inverse(matrices: Sequence[Floats], weights: Floats, precision: type[np.floating[Any]]) -> Floats:
+    from scipy.linalg import get_lapack_funcs
 
-    covariance = np.full(matrices[0].shape, LEVEL)
+    covariance = np.full(matrices[0].shape, LEVEL, precision)
     for weight, matrix in zip(weights[:-1], matrices, strict=True):
         covariance += np.float32(weight) * matrix
-    covariance[np.diag_indices_from(covariance)] += weights[-1] + 1e-3  # a floor, for essays that repeat
-    factor, _ = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
-    inverse, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+    covariance[np.diag_indices_from(covariance)] += weights[-1] + 3e-3  # a floor, for essays that repeat
+    factorise, invert = get_lapack_funcs(("potrf", "potri"), (covariance,))
+    factor, _ = factorise(covariance.T, lower=True, overwrite_a=True)
+    inverse, _ = invert(factor, lower=True, overwrite_c=True)
     inverse += inverse.T
     inverse[np.diag_indices_from(inverse)] /= 2
     return inverse.T

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 BITS = 19
-COMMON_SHARE = 1 / 30  # n-grams in more essays than this are quicker to multiply as a dense block
+COMMON_SHARE = 1 / 22  # n-grams in more essays than this are quicker to multiply as a dense block
 LANDMARKS = 600
 
 

@@ -50,7 +50,7 @@ class Prior:
 
 
 class PriorKernel:
-    """The prior as a Gaussian process's mean, with a slope that the marks can correct. Inert until started."""
+    """The prior as a Gaussian process's mean, with a slope that marks can correct. Inert until started."""
 
     def __init__(self) -> None:
         self._prior: Prior | None = None

@@ -95,7 +95,7 @@ class Batch:
         """From a hash of the run that ends at each token, a hash of the run that is one token longer."""
         return (self.previous(runs) * np.uint32(2654435761) + np.uint32(7)) ^ self.tokens.word
 
-    def total(self, of_tokens: Floats | Bools) -> Floats:
+    def total(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each essay."""
         return self.per_essay(self.per_sentence(of_tokens))
 
@@ -106,7 +106,7 @@ class Batch:
         shifted[self.tokens.essay_bounds] = 0
         return cast(Array, shifted[:-1])
 
-    def per_sentence(self, of_tokens: Floats | Bools) -> Floats:
+    def per_sentence(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each sentence."""
         return np.add.reduceat(of_tokens, self.tokens.sentence_bounds[:-1], dtype=np.float64)
 

@@ -1,7 +1,7 @@
 """The one way that loops are compiled, and the hash that they share."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numba
 import numpy as np
@@ -17,4 +17,4 @@ def compiled(function: Function) -> Function:
 
     The loops take their outputs as arguments and call no NumPy routine, which keeps that first use short.
     """
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

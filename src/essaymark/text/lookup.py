@@ -32,7 +32,7 @@ class Lookup:
 
     def _run(self, keys: Ints, insert: bool) -> Ints:
         rows = np.empty(len(keys), np.int64)
-        _probe(self._slots, np.require(keys, np.uint32, "CW"), rows, insert)
+        _probe(self._slots, np.require(keys, np.uint32, ["C", "W"]), rows, insert)
         return rows
 
 

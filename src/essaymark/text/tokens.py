@@ -1,7 +1,7 @@
 """One pass from text to tokens and sentences, as integer arrays over a whole batch.
 
-White space only separates tokens, and every kind of quote, dash and ellipsis has one form, so nothing built on
-these arrays can tell how an essay was typed or wrapped.
+White space only separates tokens, and every kind of quote, dash and ellipsis has one form, so nothing built
+on these arrays can tell how an essay was typed or wrapped.
 """
 
 import unicodedata
