@@ -1,0 +1,72 @@
+"""A teacher's evening with 150 ASAP essays: python benchmarks/classroom.py CORPORA [PROMPT]...
+
+For each prompt, the suggested essays are given their human marks through the page's own HTTP calls.
+"""
+
+import json
+import random
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import replace
+from http.client import HTTPConnection
+from pathlib import Path
+
+from essaymark import Essays, read_essays
+from essaymark.essays.marks import read_marks
+from essaymark.web.classroom import Classroom
+from essaymark.web.server import Server
+from essaymark.web.store import Store
+
+CLASS_SIZE = 150
+MARKS = 20
+
+
+def evening(server: Server, essays: Essays, scale: str) -> str:
+    [marks] = essays.marks.values()
+    id = server.classroom.add(replace(essays, marks={}), "benchmark")
+    connection = HTTPConnection("127.0.0.1", server.access.port)
+    headers = {"Authorization": f"Bearer {server.access.secret}", "Content-Type": "application/json"}
+
+    def call(method: str, path: str, body: object = None) -> tuple[dict, float]:
+        start = time.perf_counter()
+        connection.request(method, f"/api/classes/{id}{path}", body and json.dumps(body).encode(), headers)
+        answer = connection.getresponse()
+        content = answer.read()
+        if answer.status >= 300:
+            raise SystemExit(content.decode())
+        return json.loads(content or "{}"), time.perf_counter() - start
+
+    call("PUT", "", {"name": "benchmark", "scale": scale, "question": ""})
+    state, times = call("GET", "")[0], []
+    for position in state["order"][:MARKS]:
+        state, seconds = call("PUT", f"/marks/{position}", {"mark": marks[position], "previous": ""})
+        times.append(1000 * seconds)
+    rest = [(row, float(mark)) for row, mark in zip(state["essays"], marks, strict=True) if not row["mark"]]
+    error = statistics.mean(abs(float(row["score"]) - mark) for row, mark in rest if row["score"])
+    return (
+        f"{sum(len(text.split()) for text in essays.texts) // len(essays):5} "
+        f"{statistics.median(times):9.0f} {max(times):10.0f} {state['mean_error']:12.2f} {error:12.2f} "
+        f"{sum(row['status'] == 'review' for row, _ in rest):9} {call('POST', '/export/feedback.zip')[1]:10.1f}"
+    )
+
+
+def main(corpora: Path, prompts: list[str]) -> None:
+    asap = read_essays(corpora / "asap" / "asap.tsv")
+    positions = asap.by_prompt()
+    with tempfile.TemporaryDirectory() as folder:
+        server = Server(Classroom(Store(Path(folder))), port=0)
+        threading.Thread(target=server.run, daemon=True).start()
+        print("prompt words median ms slowest ms stated error actual error to review feedback s")
+        for prompt in prompts or positions:
+            scale = read_marks(asap, next(iter(asap.marks)), positions[prompt]).scale
+            essays = asap.take(random.Random(0).sample(positions[prompt], CLASS_SIZE))
+            print(f"{prompt:>6}", evening(server, essays, str(scale)), flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        raise SystemExit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2:])

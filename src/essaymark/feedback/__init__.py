@@ -1,0 +1,1 @@
+"""Why an essay got its score, and what its writer could do next."""

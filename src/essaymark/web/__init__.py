@@ -1,0 +1,1 @@
+"""The teacher's web page, served on this computer alone."""
