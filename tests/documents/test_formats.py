@@ -2,6 +2,7 @@ import io
 import re
 import textwrap
 import zipfile
+from contextlib import suppress
 
 import docx
 import pytest
@@ -212,6 +213,16 @@ def test_damage_gives_a_row_and_no_crash(kind, at, junk, make, essay, tmp_path_f
     essays = read_essays(path)
     assert len(essays) == 1
     assert not (essays.texts[0] and essays.unreadable[0])
+
+
+@given(at=st.floats(0, 1), junk=st.binary(min_size=1, max_size=4))
+def test_a_damaged_zip_gives_rows_or_a_message(at, junk, make, essay, tmp_path_factory):
+    data, path = make.zip({"a.txt": essay[0], "b.txt": essay[1]}), tmp_path_factory.mktemp("zip") / "a.zip"
+    cut = int(at * len(data))
+    path.write_bytes(data[:cut] + junk + data[cut + len(junk) :])
+    with suppress(EssaymarkError):
+        essays = read_essays(path)
+        assert all(text in essay or why for text, why in zip(essays.texts, essays.unreadable, strict=True))
 
 
 def test_an_entity_cannot_read_a_file(make, put):

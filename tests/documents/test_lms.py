@@ -136,6 +136,15 @@ def test_a_moodle_worksheet_joins_in_any_language(sheet, moodle, canvas, put):
         join_marks(canvas, path)
 
 
+@pytest.mark.parametrize("sheet", [MOODLE, CANVAS.replace(",11,", ",11.0,")])
+def test_a_gradebook_may_have_been_rearranged_and_totalled(sheet, export, put):
+    rows = [row[::-1] for row in csv.reader(io.StringIO(sheet.format("", "")))]
+    csv.writer(stream := io.StringIO()).writerows([*rows, ["Average"] + [""] * (len(rows[0]) - 1)])
+    essays, path = export({"Ida Marsh.txt": "Words."}), put("grades.csv", stream.getvalue())
+    joined = join_marks(essays, path, scores=[] if sheet is MOODLE else ["Essay"])
+    assert (joined.marks, joined.gradebook_ids, joined.full_marks) == ({"score": ["17.00"]}, ["11"], 20)
+
+
 @pytest.mark.parametrize(
     "sheet",
     [

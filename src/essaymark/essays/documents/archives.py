@@ -85,7 +85,9 @@ class Unpacker:
         if depth > MAX_NESTING:
             raise UnreadableError(f"It is a zip inside {MAX_NESTING} others. Unzip it first.")
         with open_zip(source) as archive:
-            members = [(name / _member_name(info), info) for info in archive.infolist() if not info.is_dir()]
+            members = [
+                (name / _member_name(info), info) for info in archive.infolist() if info.filename[-1:] != "/"
+            ]
             members = [(path, info) for path, info in members if not any(map(_is_clutter, path.parts))]
             self.files += len(members)
             self._check_count(self.files)
@@ -139,7 +141,7 @@ def _member_name(info: zipfile.ZipInfo) -> PurePosixPath:
         # macOS and Canvas write UTF-8 without saying so, and zipfile then reads code page 437.
         as_utf8 = name.encode("cp437", errors="replace").decode(errors="replace")
         name = name if "\ufffd" in as_utf8 or "?" in as_utf8 else as_utf8
-    return _clean(name.replace("\\", "/").lstrip("/"))
+    return _clean(name.replace("\\", "/").lstrip("/") or "unnamed")
 
 
 def _clean(name: str) -> PurePosixPath:

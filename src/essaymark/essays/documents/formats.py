@@ -35,11 +35,15 @@ def read_document(file: File, unpacker: Unpacker, encoding: str | None = None) -
         raise
     except Exception as error:  # however a parser fails, the rest of the class is still read
         raise UnreadableError(DAMAGED) from error
-    if len(document.text) > limits.MAX_ESSAY_CHARACTERS:
-        raise UnreadableError(
-            f"It has {len(document.text):,} characters, and the limit is {limits.MAX_ESSAY_CHARACTERS:,}."
-        )
+    _check_length(document.text)
     return replace(document, text=tidy(_INVISIBLE.sub("", document.text)))
+
+
+def _check_length(text: str) -> None:
+    if len(text) > limits.MAX_ESSAY_CHARACTERS:
+        raise UnreadableError(
+            f"It has {len(text):,} characters, and the limit is {limits.MAX_ESSAY_CHARACTERS:,}."
+        )
 
 
 def _extract(data: bytes, suffix: str, unpacker: Unpacker, encoding: str | None) -> Document:
@@ -69,6 +73,7 @@ def _extract(data: bytes, suffix: str, unpacker: Unpacker, encoding: str | None)
     if suffix in _MARKDOWN:
         from markdown_it import MarkdownIt
 
+        _check_length(text)
         text = re.sub(r"\A---\n(?:\w+:.*\n)+---\n", lambda front: front[0][4:-4] + "\n", text)
         return read_html(MarkdownIt("js-default", {"breaks": True}).render(text))
     return read_html(text) if suffix in _HTML else Document(text)
@@ -81,7 +86,7 @@ def _decode(data: bytes, encoding: str | None) -> str:
         raise EssaymarkError(f"'{encoding}' is not an encoding. Try --encoding utf-8 or cp1252.") from None
     except UnicodeError:
         text = None
-    if text is None or "\0" in text.rstrip("\0"):
+    if text is None or text.count("\0", 0, 400) > 3:
         raise UnreadableError(
             "It is not text in the expected encoding. Save it as UTF-8, or give --encoding."
         )

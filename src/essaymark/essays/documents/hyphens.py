@@ -32,7 +32,7 @@ def mend_hyphens(text: str) -> str:
         whole = first + second
         if (
             (first, second) in compounds
-            or not whole.isalpha()
+            or not (first[-1] + second[0]).isalpha()
             or broken[2][0].isupper() > broken[1].isupper()
         ):
             is_typed = True

@@ -61,6 +61,8 @@ def join_marks(
             f"The essays are from {essays.lms}, and {path} is from {book.lms}. "
             "Give the one that goes with them."
         )
+    if not entries:
+        raise EssaymarkError(f"{path} has a header and no students. Add a row for each.")
     matched = match_entries(essays, entries, path, by_id_only=bool(book and essays.lms))
     if not matched:
         raise EssaymarkError(
