@@ -1,4 +1,4 @@
-"""A teacher's evening with 150 ASAP essays: python benchmarks/classroom.py CORPORA [PROMPT]...
+"""A teacher's evening with 150 ASAP essays: python benchmarks/classroom.py CORPORA
 
 For each prompt, the suggested essays are given their human marks through the page's own HTTP calls.
 """
@@ -6,7 +6,6 @@ For each prompt, the suggested essays are given their human marks through the pa
 import json
 import random
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -14,8 +13,9 @@ from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
 
-from essaymark import Essays, read_essays
-from essaymark.essays.marks import read_marks
+import corpora
+
+from essaymark import Essays
 from essaymark.web.classroom import Classroom
 from essaymark.web.server import Server
 from essaymark.web.store import Store
@@ -46,27 +46,24 @@ def evening(server: Server, essays: Essays, scale: str) -> str:
         times.append(1000 * seconds)
     rest = [(row, float(mark)) for row, mark in zip(state["essays"], marks, strict=True) if not row["mark"]]
     error = statistics.mean(abs(float(row["score"]) - mark) for row, mark in rest if row["score"])
+    feedback_seconds = call("POST", "/export/feedback.zip")[1]
     return (
         f"{sum(len(text.split()) for text in essays.texts) // len(essays):5} "
         f"{statistics.median(times):9.0f} {max(times):10.0f} {state['mean_error']:12.2f} {error:12.2f} "
-        f"{sum(row['status'] == 'review' for row, _ in rest):9} {call('POST', '/export/feedback.zip')[1]:10.1f}"
+        f"{sum(row['status'] == 'review' for row, _ in rest):9} {feedback_seconds:10.1f}"
     )
 
 
-def main(corpora: Path, prompts: list[str]) -> None:
-    asap = read_essays(corpora / "asap" / "asap.tsv")
-    positions = asap.by_prompt()
+def main() -> None:
+    asap = corpora.asap(corpora.parser(__doc__).parse_args().corpora)
     with tempfile.TemporaryDirectory() as folder:
         server = Server(Classroom(Store(Path(folder))), port=0)
         threading.Thread(target=server.run, daemon=True).start()
         print("prompt words median ms slowest ms stated error actual error to review feedback s")
-        for prompt in prompts or positions:
-            scale = read_marks(asap, next(iter(asap.marks)), positions[prompt]).scale
-            essays = asap.take(random.Random(0).sample(positions[prompt], CLASS_SIZE))
-            print(f"{prompt:>6}", evening(server, essays, str(scale)), flush=True)
+        for prompt, essays in asap.items():
+            chosen = essays.take(random.Random(0).sample(range(len(essays)), CLASS_SIZE))
+            print(f"{prompt:>6}", evening(server, chosen, corpora.ASAP_SCALES[prompt]), flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        raise SystemExit(__doc__)
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main()

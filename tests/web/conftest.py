@@ -110,7 +110,8 @@ def canvas(example_file, example_rows):
         for place, row in enumerate(example_rows):
             id, first, last = str(101 + place), NAMES[place % 7], SURNAMES[place % 6]
             text = row["essay"] + f" {HOSTILE}" * (place == 1)
-            text += f"\n\n{text.splitlines()[-1]}" * 2 * (place == 20)
+            if place == 20:
+                text += f"\n\n{text.splitlines()[-1]}" * 2
             body = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in text.split("\n\n"))
             heading = f"School start: {first} {last}"
             page = f'<meta charset="utf-8"><title>{heading}</title><body><h1>{heading}</h1><div>{body}</div>'
