@@ -33,7 +33,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 @cache
 def asap(corpora: Path) -> dict[str, Essays]:
     """Each prompt's essays that the folds name, with its part in each fold as `extra["fold_0"]` and so on."""
-    essays = read_essays(corpora / "asap" / "asap.tsv")
+    essays = read_essays(corpora / "asap" / "asap.tsv", extra=["rater1_domain1", "rater2_domain1"])
     header, rows = read_table(corpora / "asap" / "folds.csv")
     parts = {row[0]: row for row in rows}
     essays = essays.take([row for row, id in enumerate(essays.ids) if id in parts])

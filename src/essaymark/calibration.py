@@ -12,8 +12,8 @@ from essaymark.metrics import qwk
 
 COVERAGE = 0.9
 MOST_STRETCH = 1.75  # estimates that spread less than this implies are mostly noise, not to be magnified
-GRID = 17
-SMOOTHING = 0.3  # in standard deviations of the marks
+GRID = 33
+SMOOTHING = 0.18  # in standard deviations of the marks
 EVEN_ERROR_ESSAYS = 15  # how strongly the error at each score is drawn toward the error overall
 DOUBTFUL_SHARE = 0.05
 

@@ -9,8 +9,8 @@ from essaymark.arrays import Floats
 # For each sign that sets text aside or asks for review: the share of honest essays that may pass its limit,
 # and the least that the limit can be.
 ALLOWANCES = {
-    "strays": (0.023, 0.06),
-    "lists": (0.002, 0.06),
+    "strays": (0.024, 0.06),
+    "lists": (0.003, 0.15),
     "repeated": (0.012, 0.06),
     "fillers": (0.001, 0.08),
     "copied": (0.005, 0.1),

@@ -93,8 +93,8 @@ class Guards:
         past = signs.levels[name][row] / self.limits[name]
         if name == "fillers":
             tokens = signs.fillers[own]
-        elif name == "strays":
-            tokens = np.isin(essays.sentence_of_token[own], signs.strays.clearest(essays, row, past))
+        elif name in signs.runs:
+            tokens = np.isin(essays.sentence_of_token[own], signs.runs[name].clearest(essays, row, past))
         else:
             tokens = signs.sentences[name][essays.sentence_of_token[own]]
         tokens = tokens & (found.set_aside[own] == 0)

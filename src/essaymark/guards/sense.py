@@ -3,6 +3,7 @@
 import numpy as np
 
 from essaymark.arrays import Bools, Floats
+from essaymark.guards.runs import Runs, best_runs
 from essaymark.guards.usage import Reading, Usage
 from essaymark.text.batch import Batch
 from essaymark.text.language import UNKNOWN, detect_language, language_fit
@@ -12,7 +13,9 @@ LITTLE = 6.0  # Zipf value
 PLAINLY_OTHER = 0.15  # how much better another language must fit
 
 FEWEST_TOPIC_WORDS = 8
-LIST_ODDS = -6.0  # nats
+LIST_RATIO = 7  # how much rarer little words are in a list
+MOST_GLUE = 4.0  # nats; a learner's sentence can be in an odd order and still has them
+LIST_SWITCH = 2.0
 
 # The log ratio to general use that a word must pass, and the uses per essay at which it counts in full.
 USUAL_WORDS, KEYWORDS = (0.7, 0.01), (2.5, 0.1)
@@ -27,13 +30,16 @@ def word_order(essays: Batch, reading: Reading) -> Floats:
     return essays.per_sentence(np.log((reading.pair_uses + 0.3) / (reading.pair_chance + 0.3)))
 
 
-def are_lists(essays: Batch, reading: Reading, order: Floats) -> Bools:
-    """The sentences that are only words in a row: in no order, and without a sentence's little words."""
-    little = reading.listed & (essays.zipf >= LITTLE)
-    glue = essays.per_sentence(np.float32(1.95) * little) - 0.45 * essays.sentence_words
-    # A learner's sentence can be in an odd order and still has them, so order alone must be far stranger.
-    bare = (glue < -1) & (essays.language != UNKNOWN)
-    return np.where(bare, order + glue, order / 3) < LIST_ODDS
+def little_words(essays: Batch) -> Bools:
+    return (essays.zipf >= LITTLE) & (essays.tokens.kind <= CAPITALS)
+
+
+def find_lists(essays: Batch, order: Floats, little_share: float) -> Runs:
+    """Sentences that are only words in a row: in no order, and without the little words that join others."""
+    little = essays.per_sentence(little_words(essays))
+    absent = np.log((1 - little_share) / (1 - little_share / LIST_RATIO))
+    glue = little * np.log(LIST_RATIO) + (essays.sentence_words - little) * absent
+    return best_runs(essays, -order - np.minimum(glue, MOST_GLUE), LIST_SWITCH)
 
 
 def strange_shares(essays: Batch, reading: Reading) -> tuple[Floats, Floats]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.guards import order, repeats, sense
-from essaymark.guards.padding import Strays, find_strays
+from essaymark.guards.padding import find_strays
+from essaymark.guards.runs import Runs
 from essaymark.guards.usage import Usage
 from essaymark.text.batch import Batch, chunks
 from essaymark.text.lookup import Lookup
@@ -22,7 +23,7 @@ class Signs(NamedTuple):
     levels: dict[str, Floats]  # per essay; minus infinity where it is too short to judge
     sentences: dict[str, Bools]  # what some of those levels measure
     fillers: Bools  # per token
-    strays: Strays
+    runs: dict[str, Runs]
     topic: Floats
 
 
@@ -36,15 +37,19 @@ class Norms:
     standardiser: Standardiser
     references: Floats  # the measures of some marked essays
     typical: Floats  # the median essay's signs of the topic
+    little_share: float
 
     def read(self, essays: Batch) -> Signs:
         reading = self.usage.read(essays)
-        strays, word_order = find_strays(essays, reading), sense.word_order(essays, reading)
+        word_order = sense.word_order(essays, reading)
+        runs = {
+            "strays": find_strays(essays, reading),
+            "lists": sense.find_lists(essays, word_order, self.little_share),
+        }
         topic = sense.topic_signs(essays, reading, self.usage)
         unknown, far_fetched = sense.strange_shares(essays, reading)
         fillers = repeats.fillers(essays)
         sentences = {
-            "lists": sense.are_lists(essays, reading, word_order),
             "repeated": repeats.repeated_sentences(essays),
             "copied": repeats.copied_sentences(essays, self._originals),
         }
@@ -54,7 +59,7 @@ class Norms:
         }
         distances = squared_distances(self.standardiser.apply(essays.measures), self.references)
         levels |= {
-            "strays": strays.strength,
+            **{name: found.strength for name, found in runs.items()},
             "fillers": essays.total(fillers & essays.is_word) / words,
             "salad": -essays.per_essay(word_order),
             "unknown": unknown,
@@ -63,7 +68,7 @@ class Norms:
             "disorder": order.disorder(essays, self.order_weights),
             "distance": np.where(distances > 1e-9, distances, np.inf).min(axis=1),  # to any but itself
         }
-        return Signs(levels, sentences, fillers, strays, topic)
+        return Signs(levels, sentences, fillers, runs, topic)
 
     @cached_property
     def _originals(self) -> Lookup | None:
@@ -71,7 +76,8 @@ class Norms:
 
     def state(self) -> State:
         arrays = {
-            name: getattr(self, name) for name in ("originals", "order_weights", "references", "typical")
+            name: getattr(self, name)
+            for name in ("originals", "order_weights", "references", "typical", "little_share")
         }
         return {**arrays, "usage": self.usage.state(), "standardiser": list(self.standardiser)}
 
@@ -93,7 +99,10 @@ def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[N
     usage, standardiser = Usage.fit(everyone), Standardiser.fit(marked.measures)
     weights, disorder = order.fit_order(everyone)
     references = standardiser.apply(marked.measures[:: 1 + len(marked) // REFERENCES])
-    norms = Norms(usage, np.unique(Batch(given).triples), weights, standardiser, references, np.ones(5))
+    little_share = min(float(sense.little_words(marked).sum() / max(marked.words.sum(), 1)), 0.9)
+    norms = Norms(
+        usage, np.unique(Batch(given).triples), weights, standardiser, references, np.ones(5), little_share
+    )
     signs = [norms.read(marked.take(rows)) for rows in chunks(marked.texts, range(len(marked)))]
     levels = {name: np.concatenate([each.levels[name] for each in signs]) for name in signs[0].levels}
     topic = np.vstack([each.topic for each in signs])

@@ -1,0 +1,49 @@
+"""From evidence against each sentence to runs of suspect sentences: a two-state hidden Markov model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from essaymark.arrays import Bools, Floats, Ints
+from essaymark.text.batch import Batch
+from essaymark.text.compiled import compiled
+
+LENGTH_POWER = 0.6  # a longer essay has more chances to hold an odd sentence
+# Much padding is never faint: an essay just past the limit loses at most this share, and more further out.
+FAINT_SHARE, GROWTH = 0.09, 1.3
+
+
+class Runs(NamedTuple):
+    strength: Floats  # per essay
+    gain: Floats  # per sentence: the evidence that it is not the essay's own
+    in_run: Bools
+
+    def clearest(self, essays: Batch, row: int, past: float) -> Ints:
+        """The sentences to set aside from an essay whose strength is `past` times the limit."""
+        first, stop = essays.tokens.essay_sentence_bounds[row : row + 2]
+        sentences = first + np.flatnonzero(self.in_run[first:stop])
+        words = essays.sentence_words[sentences]
+        order = np.argsort(-self.gain[sentences] / np.maximum(words, 1), kind="stable")
+        before = np.cumsum(words[order]) - words[order]
+        return sentences[order][before < FAINT_SHARE * past**GROWTH * essays.words[row]]
+
+
+def best_runs(essays: Batch, gain: Floats, switch: float) -> Runs:
+    """The runs whose gain, less `switch` for each, is greatest."""
+    total, chosen = np.empty(len(essays)), np.empty(len(gain), bool)
+    _viterbi(gain, essays.tokens.essay_sentence_bounds, switch, np.empty(len(gain)), total, chosen)
+    return Runs(total / (essays.words + 30) ** LENGTH_POWER, gain, chosen)
+
+
+@compiled
+def _viterbi(gain: Floats, bounds: Ints, switch: float, lead: Floats, total: Floats, chosen: Bools) -> None:
+    for essay in range(len(total)):
+        outside, inside = 0.0, -1e9
+        for sentence in range(bounds[essay], bounds[essay + 1]):
+            outside, inside = max(outside, inside), max(inside, outside - switch) + gain[sentence]
+            lead[sentence] = inside - outside
+        total[essay] = max(outside, inside)
+        in_run = False
+        for sentence in range(bounds[essay + 1] - 1, bounds[essay] - 1, -1):
+            in_run = lead[sentence] > (-switch if in_run else 0.0)
+            chosen[sentence] = in_run
