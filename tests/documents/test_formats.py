@@ -133,6 +133,10 @@ def test_narrow_margins_cost_a_pdf_no_words(side, make, put, example_rows):
     assert read_essays(put("a.pdf", data)).texts[0].split() == " ".join(paragraphs).split()
 
 
+def test_a_pdfs_heading_does_not_run_into_an_essay_without_capitals(make, put, essay):
+    assert read_essays(put("a.pdf", make.pdf(["4 March 2026", essay[0].lower()]))).texts == [essay[0].lower()]
+
+
 def test_a_pdf_gives_back_divided_words_and_ligatures(put):
     stream = io.BytesIO()
     canvas = Canvas(stream)

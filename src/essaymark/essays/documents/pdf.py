@@ -123,12 +123,12 @@ def _paragraphs(lines: list[_Line]) -> str:
     letter = median((line.right - line.left) / len(line.text) for line in lines)
     pieces = [_BULLET.sub("", lines[0].text)]
     for above, line in pairwise(lines):
-        had_room = right - above.right > letter * (1.3 * len(line.text.split()[0]) + 3)
+        room = (right - above.right) / letter - 1.3 * len(line.text.split()[0])  # had this word gone above
         is_apart = line.top - above.top > 1.25 * pitch or line.left - above.left > 2 * letter
-        starts_anew = not line.text[0].islower()
+        starts_anew = room > 20 if line.text[0].islower() else room > 3 or is_apart
         if re.search(r"\w[-‐\xad]$", above.text) and line.text[0].isalnum():
             pieces[-1] = pieces[-1] if above.text[-1] == "\xad" else pieces[-1][:-1] + BREAK
-        elif _BULLET.match(line.text) or (starts_anew and (had_room or is_apart)):
+        elif _BULLET.match(line.text) or starts_anew:
             pieces.append("\n\n")
         elif not re.search(r"\w[—/]$", above.text):
             pieces.append(" ")
