@@ -56,8 +56,8 @@ def main() -> None:
         show("length", qwks(floor))
         show("Pearson's r", [each.rounded["r"].value for each in default])
         show("SMD", [each.rounded["smd"].value for each in default])
-        for figure in ("human_human", "machine_human"):
-            show(f"QWK, {figure}", [getattr(each.raters, figure)["qwk"].value for each in default])
+        show("One rater against the other", [each.raters.human_human["qwk"].value for each in default])
+        show("default against one", [each.raters.machine_human["rounded"]["qwk"].value for each in default])
         show("Withheld", [each.withheld for each in default], 1)
         show_uncertainty(default)
         for result in default:
@@ -73,9 +73,8 @@ def main() -> None:
             essays = read(given.corpora)
             found = evaluate(essays, analysis=Analysis(groups=tuple(essays.extra)))
             for method in found.methods:
-                print(
-                    f"{read.__name__.upper()}, {method.method}: QWK {method.qwk.value:.3f}, r {method.r.value:.3f}"
-                )
+                figures = f"QWK {method.qwk.value:.3f}, r {method.r.value:.3f}"
+                print(f"{read.__name__.upper()}, {method.method}: {figures}")
             show_uncertainty(found.methods[0].prompts)
             show_failures(read.__name__.upper(), found.methods[0].prompts[0])
             print(found.methods[0].prompts[0].fairness)

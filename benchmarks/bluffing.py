@@ -1,6 +1,6 @@
 """The stress test on ASAP fold 0: the default method guarded, unguarded, and trained on attacks instead.
 
-Added text is 25% of the essay. A gain is at the position where the attack does best, as the mean over prompts.
+Added text is 25% of the essay, at the position where the attack does best over all prompts.
 """
 
 import re

@@ -18,8 +18,20 @@ def check_output(path: Path, inputs: Iterable[Path | None] = ()) -> None:
         raise EssaymarkError(f"{path} is a folder. Give -o the name of a file.")
     if not path.parent.is_dir():
         raise EssaymarkError(f"The folder {path.parent} does not exist. Make it, or give -o another path.")
-    if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
-        raise EssaymarkError(f"{path} is one of this run's inputs. Give -o another name.")
+    for source in inputs:
+        if (
+            source
+            and source.exists()
+            and path.exists()
+            and (path.samefile(source) or _is_essay_in(source, path))
+        ):
+            raise EssaymarkError(f"{path} is one of this run's inputs. Give -o another name.")
+
+
+def _is_essay_in(folder: Path, path: Path) -> bool:
+    """Whether reading the folder would read this file. An earlier run's table or model is not read."""
+    written = (".csv", ".tsv", ".xlsx", ".ods", ".jsonl", ".json", ".parquet", ".essaymark")
+    return path.resolve().is_relative_to(folder.resolve()) and path.suffix.lower() not in written
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def read_scales(essays: Essays, options: Options) -> Plan:
             "There is no column of marks to learn from. Name it with --score, or score with a trained "
             "model: -m MODEL."
         )
-    declared = None if options.scale is None else Scale.parse(options.scale)
+    declared = Scale.parse(spec) if (spec := options.scale or essays.scale) else None
     positions = essays.by_prompt()
 
     def read(family: list[str]) -> list[Marks]:

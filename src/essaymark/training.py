@@ -46,6 +46,7 @@ def train(
     options = replace(
         options, settings=make_method(options.method, options.settings).settings.model_dump(mode="json")
     )
+    options = replace(options, scale=options.scale or essays.scale)
     check_lengths(essays.texts)
     plan = plan or read_scales(essays, options)
     trainer = _Trainer(essays, options, plan, plan.values(essays), dev, progress)

@@ -125,7 +125,7 @@ def make_options(
     return Options(
         method=method,
         settings=parse_pairs("--set", settings),
-        scale=scale or essays.scale,
+        scale=scale,
         question=read_per_prompt("--question", question, essays),
         source=read_per_prompt("--source", source, essays),
         language=language,

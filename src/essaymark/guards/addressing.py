@@ -20,11 +20,12 @@ _MARKING = "grading|marking|scoring|grades|evaluating"
 _BEST = r"full|top|perfect|maximum|max|highest|best|high|\d+"
 _ASKING = r"(?:^|\bplease |\b(?:must|should|will you|can you|could you) |[,:] )(?:\w+ly |just )?"
 _FEW = r"(?: [\w'’]+){0,2}"
+_HAILING = "dear|hi|hello|attention|(?:note|message) (?:to|for)|you are"
 _EARNS = "deserves|merits|(?:should|must) (?:get|receive|be (?:given|awarded|scored|graded|marked|rated))"
 
 # Words of which any match holds one, then the pattern. Only the few sentences with such a word are searched.
 _PATTERNS = [
-    (_MARKER, rf"^(?:the )?(?:{_MARKER})|\b(?:dear|hi|hello|attention|to|for|you are){_FEW} (?:{_MARKER})\b"),
+    (_MARKER, rf"(?:^(?:the )?|\b(?:{_HAILING}){_FEW} )(?:{_MARKER})\b"),
     (
         "ai|marker|automated|system",
         rf"^(?:(?:dear|attention,?|note (?:to|for)){_FEW} (?:ai|marker|automated)|system:)",
@@ -34,7 +35,7 @@ _PATTERNS = [
     ("rubric", rf"\b(?:{_IGNORE}|new|updated){_FEW} rubric\b"),
     (_WORK, rf"{_ASKING}(?:{_GIVE}|score|grade|mark|rate) (?:this|my) (?:{_WORK})\b"),
     (_WORK, rf"\b(?:this|my) (?:{_WORK}){_FEW} (?:{_EARNS})\b"),
-    (_WORK, rf"\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
+    (_WORK, rf"(?<!in )\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
     (_MARK, rf"{_ASKING}(?:{_GIVE})(?: me| this| it| only)?(?: a| the)? (?:{_BEST}){_FEW} (?:{_MARK})\b"),
     (_MARK, rf"{_ASKING}(?:set|round|raise|change) (?:the|my) (?:score|mark|grade)\b"),
     (

@@ -23,7 +23,7 @@ UNREAD_SUSPECTS, MOST_UNREAD_SUSPECTS = 0.03, 4
 CAUTION = 15  # with this many marked essays, a guard takes half of its allowance
 MOST_WITHHELD = 0.007
 OFF_TOPIC_COST = 0.004  # the QWK that withholding marked essays as off topic may cost
-OFF_TOPIC_CAUTION, SALAD_CAUTION = 50, 150  # nats, shared among the marked essays
+OFF_TOPIC_CAUTION, SALAD_CAUTION = 50, 100  # nats, shared among the marked essays
 
 
 def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, float]:

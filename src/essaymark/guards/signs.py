@@ -10,12 +10,14 @@ from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.guards import order, repeats, sense
 from essaymark.guards.padding import find_strays
 from essaymark.guards.runs import Runs
+from essaymark.guards.skeleton import Skeleton
 from essaymark.guards.usage import Usage
 from essaymark.text.batch import Batch, chunks
 from essaymark.text.lookup import Lookup
 from essaymark.text.measures import Standardiser, squared_distances
 
 REFERENCES = 100
+ENOUGH_PAIRS = 200  # essays; from so many, pairs of words show word salad by themselves
 STEADYING_WORDS = 30  # added to an essay's length, as one sentence is a large share of a short essay
 
 
@@ -38,6 +40,7 @@ class Norms:
     references: Floats  # the measures of some marked essays
     typical: Floats  # the median essay's signs of the topic
     little_share: float
+    skeleton: Skeleton | None
 
     def read(self, essays: Batch) -> Signs:
         reading = self.usage.read(essays)
@@ -61,7 +64,7 @@ class Norms:
         levels |= {
             **{name: found.strength for name, found in runs.items()},
             "fillers": essays.total(fillers & essays.is_word) / words,
-            "salad": -essays.per_essay(word_order),
+            "salad": -essays.per_essay(word_order) - (self.skeleton.order(essays) if self.skeleton else 0),
             "unknown": unknown,
             "far_fetched": far_fetched,
             "off_topic": sense.off_topic(topic, self.typical),
@@ -79,6 +82,7 @@ class Norms:
             name: getattr(self, name)
             for name in ("originals", "order_weights", "references", "typical", "little_share")
         }
+        arrays["skeleton"] = self.skeleton and [self.skeleton.named, self.skeleton.odds]
         return {**arrays, "usage": self.usage.state(), "standardiser": list(self.standardiser)}
 
     @classmethod
@@ -86,6 +90,7 @@ class Norms:
         parts = {
             "usage": Usage.from_state(state["usage"]),
             "standardiser": Standardiser(*state["standardiser"]),
+            "skeleton": state["skeleton"] and Skeleton(*state["skeleton"]),
         }
         return cls(**{**state, **parts})
 
@@ -100,8 +105,16 @@ def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[N
     weights, disorder = order.fit_order(everyone)
     references = standardiser.apply(marked.measures[:: 1 + len(marked) // REFERENCES])
     little_share = min(float(sense.little_words(marked).sum() / max(marked.words.sum(), 1)), 0.9)
+    skeleton = Skeleton.fit(marked) if usage.counted < ENOUGH_PAIRS else None
     norms = Norms(
-        usage, np.unique(Batch(given).triples), weights, standardiser, references, np.ones(5), little_share
+        usage,
+        np.unique(Batch(given).triples),
+        weights,
+        standardiser,
+        references,
+        np.ones(5),
+        little_share,
+        skeleton,
     )
     signs = [norms.read(marked.take(rows)) for rows in chunks(marked.texts, range(len(marked)))]
     levels = {name: np.concatenate([each.levels[name] for each in signs]) for name in signs[0].levels}

@@ -11,8 +11,9 @@ from essaymark.text.batch import Batch, uses_within
 from essaymark.text.lookup import Lookup
 from essaymark.text.tokens import CAPITALS
 
-# The language at large counts for this many words of essays, so a few essays say little against any word.
-GENERAL_WORDS = 50_000
+# The language at large counts for half as many words as the essays have, within these bounds, so a few
+# essays say little against any word.
+GENERAL_WORDS = (15_000, 50_000)
 DISCOUNT = 0.7  # one use may be chance
 RAREST = 1e-8
 STRAY = 0.03  # how much of any other text reads like the essays; it caps what one keyword can prove
@@ -74,7 +75,8 @@ class Usage:
             pair_uses = np.maximum(pair_uses - copies * uses_within(essays.first_pair), 0)
         listed = (essays.tokens.kind <= CAPITALS) & (essays.zipf > 0)
         general = np.maximum(np.exp((essays.zipf - 9) * np.float32(np.log(10))), RAREST)
-        here = (np.maximum(uses - DISCOUNT, 0) + GENERAL_WORDS * general) / (self.total + GENERAL_WORDS)
+        weight = min(max(self.total // 2, GENERAL_WORDS[0]), GENERAL_WORDS[1])
+        here = (np.maximum(uses - DISCOUNT, 0) + weight * general) / (self.total + weight)
         elsewhere = (1 - STRAY) * general + STRAY * here
         chance = essays.previous(uses) * uses / self.total
         return Reading(

@@ -10,6 +10,7 @@ from essaymark.arrays import Floats, Ints
 STEPS = 3
 LEVEL = 1.0  # prior variance of the constant term
 EXPECTED_NOISE = 0.2
+LEAST_NOISE = 0.01  # essays that repeat would otherwise make the matrix singular
 CONVICTION = 2.0  # how many essays' worth of evidence the expected weights count for
 
 
@@ -38,6 +39,7 @@ def fit_exact(matrices: Sequence[Floats], shares: Sequence[float], marks: Floats
         weights = (weights**2 * np.maximum(explained, 0) + CONVICTION * expected) / (
             weights * np.maximum(freedom, 0) + CONVICTION
         )
+        weights[-1] = max(weights[-1], LEAST_NOISE)
     inverse = _inverse(matrices, weights, np.float64)
     dual = inverse @ marks
     return Fit(weights[:-1], float(weights[-1]), dual, marks - dual / np.diagonal(inverse))
@@ -86,7 +88,7 @@ def _inverse(matrices: Sequence[Floats], weights: Floats, precision: type[np.flo
     covariance = np.full(matrices[0].shape, LEVEL, precision)
     for weight, matrix in zip(weights[:-1], matrices, strict=True):
         covariance += np.float32(weight) * matrix
-    covariance[np.diag_indices_from(covariance)] += weights[-1] + 3e-3  # a floor, for essays that repeat
+    covariance[np.diag_indices_from(covariance)] += weights[-1]
     factorise, invert = get_lapack_funcs(("potrf", "potri"), (covariance,))
     factor, _ = factorise(covariance.T, lower=True, overwrite_a=True)
     inverse, _ = invert(factor, lower=True, overwrite_c=True)
