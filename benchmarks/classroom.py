@@ -41,15 +41,18 @@ def evening(server: Server, essays: Essays, scale: str) -> str:
 
     call("PUT", "", {"name": "benchmark", "scale": scale, "question": ""})
     state, times = call("GET", "")[0], []
+    cpu_start = time.process_time()  # of the server and this client together
     for position in state["order"][:MARKS]:
         state, seconds = call("PUT", f"/marks/{position}", {"mark": marks[position], "previous": ""})
         times.append(1000 * seconds)
+    cpu = 1000 * (time.process_time() - cpu_start) / MARKS
     rest = [(row, float(mark)) for row, mark in zip(state["essays"], marks, strict=True) if not row["mark"]]
     error = statistics.mean(abs(float(row["score"]) - mark) for row, mark in rest if row["score"])
     feedback_seconds = call("POST", "/export/feedback.zip")[1]
     return (
         f"{sum(len(text.split()) for text in essays.texts) // len(essays):5} "
-        f"{statistics.median(times):9.0f} {max(times):10.0f} {state['mean_error']:12.2f} {error:12.2f} "
+        f"{statistics.median(times):9.0f} {max(times):10.0f} {cpu:6.0f} "
+        f"{state['mean_error']:12.2f} {error:12.2f} "
         f"{sum(row['status'] == 'review' for row, _ in rest):9} {feedback_seconds:10.1f}"
     )
 
@@ -59,7 +62,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         server = Server(Classroom(Store(Path(folder))), port=0)
         threading.Thread(target=server.run, daemon=True).start()
-        print("prompt words median ms slowest ms stated error actual error to review feedback s")
+        print("prompt words median ms slowest ms CPU ms stated error actual error to review feedback s")
         for prompt, essays in asap.items():
             chosen = essays.take(random.Random(0).sample(range(len(essays)), CLASS_SIZE))
             print(f"{prompt:>6}", evening(server, chosen, corpora.ASAP_SCALES[prompt]), flush=True)

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
@@ -145,6 +146,23 @@ def test_the_gradebook_asks_before_converting_or_replacing(client, marked, canva
     for existing, first in [("keep", "EX"), ("replace", "20")]:
         rows = rows_of(fill(client, marked, gradebook, existing=existing, **answers))
         assert [row[5] for row in rows[2:4]] == [first, "40"]
+
+
+def test_a_moodle_worksheet_takes_the_marks(client, example_rows):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for id, name in [(11, "Ida Marsh"), (12, "Bo Lee")]:
+            archive.writestr(f"{name}_{id}_assignsubmission_file_/a.txt", example_rows[id]["essay"])
+    path = client.add("moodle.zip", content.getvalue(), scale="0..20")
+    client.mark(path, [row["id"] for row in client.send("GET", path).data["essays"]].index("12"), "17")
+    worksheet = (
+        "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Feedback comments\n"
+        "Participant 11,Ida Marsh,i@example.org,Submitted,,20.00,\n"
+        "Participant 12,Bo Lee,b@example.org,Submitted,{},20.00,\n"
+    )
+    filled = fill(client, path, worksheet.format("")).data
+    assert base64.b64decode(filled["base64"]).decode() == worksheet.format("17")
+    assert "Left blank for you to mark: Ida Marsh." in filled["notes"]
 
 
 def test_deleting_a_class_erases_its_text(client, sheet, canvas, example_rows, data_folder):

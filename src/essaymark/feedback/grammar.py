@@ -42,7 +42,7 @@ _AGREE = "Make the verb agree with its subject."
 _THERE = "“Their” means belonging to them; “there” goes with “is” and “are”."
 
 _RULES = [
-    _rule(r"(?:could|would|should|must)(?:n't)? <of>(?! (?:course|necessity))", "have",
+    _rule(r"(?:could|would|should|must)(?:n't)? <of>(?! (?:course|necessity|the))", "have",
           "Write “have” after could, would or should."),
     _rule(r"there <is|was> (?:many(?! an?\b)|several|(?:a )?lots? of (?:people|things|reasons|ways))",
           _PLURAL, _AGREE),
@@ -75,7 +75,8 @@ _RULES = [
     _rule(rf"(?:is|are|be|much|feel|it) <more ({_COMPARATIVE})>", r"\2", "This word already means “more”."),
     _rule(rf"<{'|'.join(_UNCOUNTED)}>", _UNCOUNTED, "This word does not make its plural with an s."),
     _rule(r"(?-i:<a>) (?-i:(?!eu|one|once|ew|and\b|or\b|are\b|is\b|in|on\b|of\b|as\b|at\b|if\b)"
-          r"[aeio][a-z]{2,}|hour|honest|in[cdfnstv][a-z]{3,})", "an", "Use “an” before a vowel sound."),
+          r"(?!all\b|around|another)[aeio][a-z]{2,}|hour|honest|in[cdfnstv][a-z]{3,})", "an",
+          "Use “an” before a vowel sound."),
     _rule(r"(?-i:<an>) (?-i:(?=[a-z]*[aeiou])(?!mp|nth|the\b|then\b|they\b|that\b|we\b)"
           "[bcdfgjklmnpqrstvw][a-z]{2,})", "a", "Use “a” before a consonant sound."),
     _rule(r"(?-i:<(the|a|an|of|and|for|with|I|we|they)[^\S\n]\2>)", r"\2", "This word is written twice."),

@@ -93,10 +93,10 @@ def _for_corrections(sentences: list[Passage], corrections: list[Correction]) ->
     alike = [each for each in corrections if each.advice == advice][:20]
     if alike[0].kind == "spelling":
         words = list(dict.fromkeys(f"“{each.replacement}”" for each in alike))[:4]
-        title, advice = "Check your spelling", f"Practise {', '.join(words)}."
+        title, advice = "Check your spelling", f"Learn {', '.join(words)}."
     else:
         title = "Fix this pattern" if count > 1 else "Correct this sentence"
-    advice += f" All {count} places are marked in your essay." if count > 1 else ""
+    advice += f" Your essay shows {count} places to fix." if count > 1 else ""
     for each in sorted(
         (each for each in sentences if overlaps(each, alike)), key=lambda each: each.words > 30
     ):

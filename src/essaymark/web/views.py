@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from essaymark.essays.scale import Scale
@@ -79,6 +80,11 @@ def _scale_view(scale: Scale) -> View:
     return {"levels": [scale.spell(level) for level in levels], "hint": scale_in_words(scale)}
 
 
+@lru_cache(1024)
+def _level(scale: Scale, score: str) -> int:
+    return round((scale.value(score) - scale.low) / scale.step)
+
+
 def _row_view(scored: Scored, position: int, mark: str, scale: Scale | None) -> View:
     result, raw = scored.results[position], float(scored.scores.assessment.raw[position, 0])
     grade = result.grades[0]
@@ -90,9 +96,7 @@ def _row_view(scored: Scored, position: int, mark: str, scale: Scale | None) -> 
         "score": grade.score,
         "low": grade.low,
         "high": grade.high,
-        "level": round((scale.value(grade.score) - scale.low) / scale.step)
-        if scale and grade.score
-        else None,
+        "level": _level(scale, grade.score) if scale and grade.score else None,
         "raw": None if math.isnan(raw) else raw,
         "status": status_of(result),
         "flags": result.flags,

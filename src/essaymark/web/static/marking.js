@@ -81,7 +81,7 @@ export function markingScreen(room, mode, asked) {
       levels.length <= MOST_BUTTONS && el(levels.some((level) => level.length > 3) ? "div.levels.wide" : "div.levels", levels.map((level) =>
         el(suggested === level ? "button.hinted" : "button", { "aria-pressed": String(level === mark), onclick: () => give(level) }, level))),
       typed && el("form.typed", { onsubmit: (event) => (event.preventDefault(), typed.value.trim() && give(typed.value)) }, typed, el("button.primary", "Save")),
-      el("p.small.keys", typed ? "Type the mark, then Enter." : "Press the mark’s key.", mode !== "essay" && " ← goes back, → skips."),
+      el("p.small.keys", typed ? "Type the mark, then Enter." : "Press the mark’s key.", mode !== "essay" && " Arrows go back and skip."),
       el("div.moves",
         mode === "essay"
           ? el("a.button.quiet", { href: room.link("class") }, "← Class")
