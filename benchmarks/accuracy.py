@@ -33,7 +33,7 @@ def show_uncertainty(results: list) -> None:
         common = [[level for level in each.intervals.by_human if level.n >= 20] for each in results]
         show(
             f"Coverage at the {name} mark that 20 essays have",
-            [levels[pick].coverage for levels in common],
+            [levels[pick].coverage.value for levels in common],
             2,
         )
     show("Lift of a 20% review", [each.review.lift.value for each in results], 2)

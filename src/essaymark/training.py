@@ -210,7 +210,8 @@ def _is_whole(scale: Scale) -> bool:
 
 
 def _guards(training: Training) -> Guards:
-    heights = (training.marks - [scale.low for scale in training.scales]) / np.nanstd(training.marks, axis=0)
+    heights = (training.marks - np.nanquantile(training.marks, 0.01, axis=0, method="lower")).clip(min=0)
+    heights /= np.nanstd(training.marks, axis=0)
     given = [text for text in (training.question, training.source) if text]
     return Guards.fit(training.essays, np.nanmean(heights, axis=1), list(training.unmarked), given)
 

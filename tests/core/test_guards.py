@@ -81,8 +81,8 @@ def test_saying_nothing_new_earns_nothing(marked, model, change, flag):
 
 def test_copying_the_source_earns_nothing(marked):
     source = (
-        "Many schools start before eight in the morning, and many students say that they are too tired to learn. "
-        "Some teachers and parents think that a later start would give students more sleep and better grades. "
+        "Many schools start before eight in the morning, and many students are too tired to learn. "
+        "Some teachers think that a later start would give students more sleep and better grades. "
         "Other people say that the school day would end too late for sports, jobs and homework."
     )
     model = train(marked, Options(source=source))

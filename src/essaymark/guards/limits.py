@@ -10,7 +10,7 @@ from essaymark.arrays import Floats
 # and the least that the limit can be.
 ALLOWANCES = {
     "strays": (0.024, 0.06),
-    "lists": (0.003, 0.15),
+    "lists": (0.002, 0.25),
     "repeated": (0.012, 0.06),
     "fillers": (0.001, 0.08),
     "copied": (0.005, 0.1),
@@ -21,13 +21,14 @@ ALLOWANCES = {
 WITHHOLDING_LIMITS = {"salad": 2.0, "unknown": 0.55, "far_fetched": 0.26, "off_topic": -1.2}
 UNREAD_SUSPECTS, MOST_UNREAD_SUSPECTS = 0.03, 4
 CAUTION = 15  # with this many marked essays, a guard takes half of its allowance
+FAR_BEYOND = 1.25  # the weakest writers are the farthest from the rest, and are not unusual for that
 MOST_WITHHELD = 0.007
 OFF_TOPIC_COST = 0.004  # the QWK that withholding marked essays as off topic may cost
 OFF_TOPIC_CAUTION, SALAD_CAUTION = 50, 100  # nats, shared among the marked essays
 
 
 def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, float]:
-    """`credit` is how far each essay's mark is above the lowest of the scale, in standard deviations."""
+    """`credit` is how far each essay's mark is above the lowest marks, in standard deviations."""
     if credit is None:
         # Nobody has vouched for these essays, so the most suspect in each way cannot set the limit.
         count = len(levels["strays"])
@@ -35,9 +36,10 @@ def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, fl
         levels, credit = {name: np.sort(level)[:kept] for name, level in levels.items()}, np.full(kept, 2.0)
     limits = {name: _allowing(levels[name], *allowance) for name, allowance in ALLOWANCES.items()}
     for name, floor in WITHHOLDING_LIMITS.items():
-        # An essay with the lowest mark may really be nonsense, so it does not move the limit.
+        # An essay among the lowest marks may really be nonsense, so it does not move the limit.
         credited = np.where(credit > 0, levels[name], -np.inf)
         limits[name] = max(floor, float(np.quantile(credited, 1 - MOST_WITHHELD, method="higher")))
+    limits["distance"] *= FAR_BEYOND
     limits["salad"] += SALAD_CAUTION / len(credit)
     # Where people gave credit to essays that stray, as they do with stories, the topic is taken more widely.
     farthest = np.argsort(-levels["off_topic"])

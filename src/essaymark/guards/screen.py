@@ -37,7 +37,7 @@ class Guards:
     def fit(cls, marked: Batch, credit: Floats | None, unmarked: list[str], given: list[str]) -> "Guards":
         """Learn words from all the essays, and limits from the marked ones, which a person has read.
 
-        `credit` is each mark's height above the lowest of the scale, in standard deviations, and `given` are
+        `credit` is each mark's height above the lowest marks, in standard deviations, and `given` are
         the question and the source. Without `credit`, nobody has read these essays either.
         """
         if len(marked) > MOST_ESSAYS:
@@ -45,7 +45,7 @@ class Guards:
             marked, credit = marked.take(rows), None if credit is None else credit[rows]
         norms, levels = learn_norms(marked, unmarked[:: 1 + len(unmarked) // MOST_ESSAYS], given)
         shortest, longest = np.quantile(marked.words, [0.01, 0.99]).tolist()
-        return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 3, "longest": longest * 1.5})
+        return cls(norms, {**set_limits(levels, credit), "shortest": shortest / 4, "longest": longest * 1.5})
 
     def inspect(self, essays: Batch) -> Findings:
         signs = self.norms.read(essays)
