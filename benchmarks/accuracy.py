@@ -13,10 +13,10 @@ from essaymark.evaluation.settings import Analysis
 RATERS = Analysis(first=("rater1_domain1",), second=("rater2_domain1",))
 
 
-def on_asap(corpora: Path, design: Design, analysis: Analysis, **choices: object) -> list[list]:
+def on_asap(corpora: Path, design: Design, analysis: Analysis) -> list[list]:
     """For the default and then for the floor, each prompt's result."""
     runs = [
-        evaluate(essays, options=asap_options(corpora, prompt, **choices), design=design, analysis=analysis)
+        evaluate(essays, options=asap_options(corpora, prompt), design=design, analysis=analysis)
         for prompt, essays in asap(corpora).items()
     ]
     return [[run.methods[place].prompts[0] for run in runs] for place in (0, 1)]
@@ -47,7 +47,7 @@ def show_failures(name: str, result) -> None:
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("tables", nargs="+", choices=["asap", "variants", "others"])
+    arguments.add_argument("tables", nargs="+", choices=["asap", "train-only", "others"])
     given = arguments.parse_args()
     folds = Design(folds=given.corpora / "asap" / "folds.csv")
     if "asap" in given.tables:
@@ -62,12 +62,9 @@ def main() -> None:
         show_uncertainty(default)
         for result in default:
             show_failures(f"Prompt {result.prompt}", result)
-    if "variants" in given.tables:
-        show("default, no guards", qwks(on_asap(given.corpora, folds, Analysis(), guards=False)[0]), 4)
-        show(
-            "default, train parts alone",
-            qwks(on_asap(given.corpora, replace(folds, train_only=True), Analysis())[0]),
-        )
+    if "train-only" in given.tables:
+        default, _ = on_asap(given.corpora, replace(folds, train_only=True), Analysis())
+        show("default, train parts alone", qwks(default))
     if "others" in given.tables:
         for read in (ellipse, merlin):
             essays = read(given.corpora)
@@ -77,7 +74,9 @@ def main() -> None:
                 print(f"{read.__name__.upper()}, {method.method}: {figures}")
             show_uncertainty(found.methods[0].prompts)
             show_failures(read.__name__.upper(), found.methods[0].prompts[0])
-            print(found.methods[0].prompts[0].fairness)
+            for check in found.methods[0].prompts[0].checks:
+                if check.group and check.form == "rounded":
+                    print(f"| {check.group} | {check.name} | {check.figure.value:+.3f} | {check.passed} |")
 
 
 if __name__ == "__main__":

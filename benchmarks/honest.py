@@ -1,9 +1,12 @@
-"""What honest essays pay for the guards: with few marks on ASAP, and for each group of ELLIPSE's writers."""
+"""What honest essays pay for the guards: on ASAP, with many marks and few, and by group on ELLIPSE."""
+
+from pathlib import Path
 
 import numpy as np
 from corpora import asap, asap_options, ellipse, marks, merlin, parser, part, show
 
 from essaymark import Essays, Model, train
+from essaymark.metrics import qwk
 
 
 def rates(model: Model, essays: Essays) -> np.ndarray:
@@ -33,18 +36,33 @@ def show_group(name: str, found: np.ndarray) -> None:
     )
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("--part", choices=["dev", "test"], default="test")
-    given = arguments.parse_args()
-    by_prompt = []
-    for prompt, essays in asap(given.corpora).items():
-        options, tested = asap_options(given.corpora, prompt), part(essays, 0, given.part)
-        models = [train(few(part(essays, 0, "train"), 30, seed), options) for seed in range(10)]
-        by_prompt.append(np.mean([rates(model, tested).mean(axis=0) for model in models], axis=0))
-    for name, values in zip(("flagged", "no score", "lowered"), np.transpose(by_prompt), strict=True):
-        show(f"ASAP, 30 marks: % {name}", list(values), 1)
+def cost(model: Model, essays: Essays) -> float:
+    """The QWK that the guards cost, with a withheld score as the lowest."""
+    scores = (model.assess(essays.texts, guards=guards).score[:, 0] for guards in (False, True))
+    plain, guarded = (qwk(marks(essays), np.nan_to_num(each, nan=model.scale().low)) for each in scores)
+    return plain - guarded
 
+
+def on_asap(corpora: Path) -> None:
+    whole, small = [], []
+    for prompt, essays in asap(corpora).items():
+        options, folds, draws = asap_options(corpora, prompt), [], []
+        for fold in range(5):
+            marked, tested = part(essays, fold, "train", "dev"), part(essays, fold, "test")
+            model = train(marked, options)
+            folds.append([*rates(model, tested).mean(axis=0), cost(model, tested)])
+            draws += [rates(train(few(marked, 30, seed), options), tested).mean(axis=0) for seed in range(2)]
+        whole.append(np.mean(folds, axis=0))
+        small.append(np.mean(draws, axis=0))
+    for label, found in (("", whole), (", from 30 marks", small)):
+        for place, name in enumerate(("% flagged", "% no score", "% lowered")):
+            show(name + label, [row[place] for row in found], 1)
+    show("QWK lost to the guards", [row[-1] for row in whole], 4)
+
+
+def main() -> None:
+    given = parser(__doc__).parse_args()
+    on_asap(given.corpora)
     print("\n| Essays | Count | % flagged | % no score | % lowered |")
     essays = ellipse(given.corpora)
     found, level = cross_validated(essays), marks(essays)
