@@ -42,7 +42,7 @@ def parts_of_speech(essay: Essay) -> Features:
     characters = essay.length[essay.is_word].sum()
     for name, tags in WORD_CLASSES.items():
         chosen = essay.annotation.tagged(*tags) & essay.is_word
-        uses, tagged = essay.frequencies(chosen), f"tagged {'/'.join(tags)}"
+        uses, tagged = essay.frequencies(chosen), f"tagged {', '.join(tags)}"
         count, letters = uses.sum(), essay.length[chosen].sum()
         yield f"{name}_words", f"Words {tagged}", count
         yield f"{name}_distinct", f"Distinct words {tagged}", len(uses)
