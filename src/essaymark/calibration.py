@@ -15,6 +15,8 @@ MOST_STRETCH = 1.75  # estimates that spread less than this implies are mostly n
 GRID = 33
 SMOOTHING = 0.18  # in standard deviations of the marks
 EVEN_ERROR_ESSAYS = 15  # how strongly the error at each score is drawn toward the error overall
+# A few marks can be matched by luck, so what they show is tempered by what is usual, in standard deviations.
+LUCKY_ESSAYS, LEAST_REACH, USUAL_ERROR = 15, 1.1, 0.45
 DOUBTFUL_SHARE = 0.05
 
 
@@ -47,7 +49,7 @@ class Calibration:
     reach: float = 0.0  # the interval's half width, in typical errors
     doubtful: float = 0.0  # the doubt that few held-out essays exceed
     agreement: float | None = None  # held-out QWK
-    mean_error: float = 0.0  # held-out, in the scale's own points
+    mean_error: float = 0.0  # to be expected, in the scale's own points
 
     @classmethod
     def fit(cls, estimates: Floats, marks: Floats, scale: Scale, as_published: bool) -> "Calibration":
@@ -66,6 +68,7 @@ class Calibration:
         # Split conformal prediction. Under nine essays there is no such rank, and the interval is the scale.
         misses = np.sort(np.sqrt(squared) / np.interp(raw, grid, error))
         rank = math.ceil(COVERAGE * (len(marks) + 1))
+        least = LEAST_REACH * spread * math.sqrt(LUCKY_ESSAYS / (LUCKY_ESSAYS + len(marks))) / error.mean()
         fitted = cls(
             scale=scale,
             as_published=as_published,
@@ -77,7 +80,7 @@ class Calibration:
             * (1 + 1 / len(marks)),
             grid=grid,
             error=error,
-            reach=float(misses[rank - 1] if rank <= len(marks) else scale.span / error.min()),
+            reach=float(max(misses[rank - 1] if rank <= len(marks) else scale.span / error.min(), least)),
         )
         own = fitted.apply(estimates)
         agreement = qwk(marks, own.score)
@@ -85,7 +88,7 @@ class Calibration:
             fitted,
             doubtful=float(np.quantile(own.doubt, 1 - DOUBTFUL_SHARE, method="higher")),
             agreement=None if math.isnan(agreement) else agreement,
-            mean_error=float(np.abs(marks - own.score).mean()),
+            mean_error=float(np.append(np.abs(marks - own.score), [USUAL_ERROR * spread] * 3).mean()),
         )
 
     def apply(self, estimates: Floats) -> Calibrated:

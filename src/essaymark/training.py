@@ -210,8 +210,9 @@ def _is_whole(scale: Scale) -> bool:
 
 
 def _guards(training: Training) -> Guards:
-    heights = (training.marks - np.nanquantile(training.marks, 0.01, axis=0, method="lower")).clip(min=0)
-    heights /= np.nanstd(training.marks, axis=0)
+    marks = training.marks
+    heights = (marks - [scale.low for scale in training.scales]) / np.nanstd(marks, axis=0)
+    heights[marks <= np.nanquantile(marks, 0.01, axis=0, method="lower")] = 0  # as little as was ever given
     given = [text for text in (training.question, training.source) if text]
     return Guards.fit(training.essays, np.nanmean(heights, axis=1), list(training.unmarked), given)
 

@@ -113,3 +113,11 @@ def test_intervals_cover_nine_marks_in_ten_and_scores_have_the_marks_spread(spec
 def test_as_published_is_plain_rounding_and_too_few_marks_give_the_whole_scale():
     found = Calibration.fit(*noisy(SCALE, 6, seed=0), SCALE, as_published=True).apply(np.array([2.4, 9.0]))
     assert (found.score.tolist(), found.low.tolist(), found.high.tolist()) == ([2, 6], [1, 1], [6, 6])
+
+
+def test_a_few_marks_matched_by_luck_do_not_close_the_interval():
+    marks = np.tile([2.0, 3, 4, 5], 5)
+    fitted = Calibration.fit(marks + 0.01, marks, Scale.parse("1..6:0.5"), as_published=False)
+    found = fitted.apply(np.array([3.0]))
+    assert found.low[0] < 3 < found.high[0]
+    assert fitted.mean_error > 0

@@ -28,7 +28,7 @@ OFF_TOPIC_CAUTION, SALAD_CAUTION = 50, 100  # nats, shared among the marked essa
 
 
 def set_limits(levels: dict[str, Floats], credit: Floats | None) -> dict[str, float]:
-    """`credit` is how far each essay's mark is above the lowest marks, in standard deviations."""
+    """`credit` is how far each essay's mark is above the lowest of the scale, in standard deviations."""
     if credit is None:
         # Nobody has vouched for these essays, so the most suspect in each way cannot set the limit.
         count = len(levels["strays"])

@@ -10,7 +10,7 @@ from essaymark.text.compiled import compiled
 
 LENGTH_POWER = 0.6  # a longer essay has more chances to hold an odd sentence
 # Much padding is never faint: an essay just past the limit loses at most this share, and more further out.
-FAINT_SHARE, GROWTH = 0.09, 1.3
+FAINT_SHARE, GROWTH = 0.045, 2.0
 
 
 class Runs(NamedTuple):

@@ -37,7 +37,7 @@ class Guards:
     def fit(cls, marked: Batch, credit: Floats | None, unmarked: list[str], given: list[str]) -> "Guards":
         """Learn words from all the essays, and limits from the marked ones, which a person has read.
 
-        `credit` is each mark's height above the lowest marks, in standard deviations, and `given` are
+        `credit` is each mark's height above the lowest of the scale, in standard deviations, and `given` are
         the question and the source. Without `credit`, nobody has read these essays either.
         """
         if len(marked) > MOST_ESSAYS:
