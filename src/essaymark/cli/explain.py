@@ -29,20 +29,14 @@ def explain(
 ) -> None:
     """Write a printable page of feedback for each student, and an index for the teacher."""
     from essaymark.feedback.explain import explain_scores
-    from essaymark.model_file import load_model
     from essaymark.reports.feedback import check_folder, write_feedback
     from essaymark.scoring import score_essays
 
-    if model_file and (method != "default" or settings or scale or question or source or language):
-        raise EssaymarkError(
-            "A model has its own method, settings, scale, question, source and language. "
-            "Give those options to `essaymark train`, or leave out -m."
-        )
     if essays.is_dir() and output.resolve().is_relative_to(essays.resolve()):
         raise EssaymarkError(
             f"Pages inside {essays} would be read as essays next time. Give -o another folder."
         )
-    model = load_model(model_file) if model_file else None
+    model = shared.saved_model(model_file, method != "default", settings, scale, question, source, language)
     sheet = shared.read_sheet(
         essays, id, text, score, prompt, encoding, model=model, marks=marks, question=question
     )

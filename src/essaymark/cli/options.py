@@ -108,6 +108,18 @@ def read_sheet(
     return essays
 
 
+def saved_model(path: Path | None, *training_options: object) -> "Model | None":
+    """The model that -m names, if any. It leaves no room for the options that train one."""
+    from essaymark.model_file import load_model
+
+    if path and any(training_options):
+        raise EssaymarkError(
+            "A model has its own method, settings, scale, question, source and language. "
+            "Give those options to `essaymark train`, or leave out -m."
+        )
+    return load_model(path) if path else None
+
+
 def make_options(
     essays: "Essays",
     method: str = "default",

@@ -12,7 +12,6 @@ import typer
 from essaymark.cli import options as shared
 from essaymark.cli.console import note, print_agreement, print_table, progress_bars
 from essaymark.cli.gradebook import check_gradebook, fill_gradebook
-from essaymark.errors import EssaymarkError
 
 if TYPE_CHECKING:
     from essaymark.essays.writing import Cell
@@ -54,7 +53,6 @@ def score(
     """Score essays with a model, or learn from the rows that have marks and score the others."""
     from essaymark.essays.writing import check_format, write_table
     from essaymark.files import check_output
-    from essaymark.model_file import load_model
     from essaymark.scoring import score_essays
 
     if output:
@@ -62,12 +60,9 @@ def score(
         check_format(output)
     if gradebook:
         check_gradebook(marks, gradebook, output, [essays, model_file, question, source])
-    if model_file and (method != "default" or settings or scale or question or source or language or augment):
-        raise EssaymarkError(
-            "A model has its own method, settings, scale, question, source and language. "
-            "Give those options to `essaymark train`, or leave out -m."
-        )
-    model = load_model(model_file) if model_file else None
+    model = shared.saved_model(
+        model_file, method != "default", settings, scale, question, source, language, augment
+    )
     sheet = shared.read_sheet(
         essays, id, text, score, prompt, encoding, model=model, marks=marks, question=question
     )
