@@ -5,7 +5,7 @@ from pathlib import Path
 
 from essaymark.errors import EssaymarkError, listed
 
-EXTRA_MODULES = ("spacy", "nltk", "spellchecker")
+EXTRA_MODULES = ("spacy", "nltk")
 PIPELINE = "en_core_web_md"
 FETCH = "python scripts/fetch_resources.py"
 

@@ -4,8 +4,6 @@ import re
 from functools import cache, lru_cache
 from string import ascii_lowercase
 
-from essaymark.text.resources import require_published_extra
-
 LONGEST_WORD = 30
 _BRITISH = [
     (re.compile(r"(?<=...)our"), "or"),
@@ -18,7 +16,6 @@ _BRITISH = [
 
 @cache
 def _dictionary() -> dict[str, int]:
-    require_published_extra()
     from spellchecker import SpellChecker
 
     return dict(SpellChecker().word_frequency.dictionary)
