@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from string import ascii_lowercase
 
 from wordfreq import top_n_list, zipf_frequency
 
 from essaymark.feedback.passages import Correction, cased_like, pairs
+from essaymark.text.spellcheck import dictionary, one_edit_away
 
 LONGEST_WORD = 24
 SUGGESTED_WORDS = 40_000  # a correction is one of the commonest words
@@ -109,12 +109,12 @@ def _candidates(word: str) -> tuple[tuple[float, str], ...]:
     if not 3 <= len(word) <= LONGEST_WORD or "'" in word or _is_right(word):
         return ()
     common, by_sound = _suggestions()
-    near = _edits(word)
+    near = one_edit_away(word)
     merits = {other: _zipf(other) - 1.5 * (other[0] != word[0]) for other in near & common}
     for other in by_sound.get(_sound(word), ()):
         if other in near:
             merits[other] += 1.5
-        elif len(word) > 4 and not near.isdisjoint(_edits(other)):
+        elif len(word) > 4 and not near.isdisjoint(one_edit_away(other)):
             merits[other] = _zipf(other) - 1
     for cut in range(2, len(word) - 1):
         parts = word[:cut], word[cut:]
@@ -127,20 +127,13 @@ def _candidates(word: str) -> tuple[tuple[float, str], ...]:
 
 
 def _is_right(word: str) -> bool:
-    known = _dictionary()
+    known = dictionary()
     american = word
     for british, spelling in _BRITISH:
         american = british.sub(spelling, american)
     if word in known or american in known or _zipf(word) >= ESTABLISHED:
         return True
     return _zipf(word) > 0 and _AFFIX.sub("", american, count=1) in known and not word.startswith("rec")
-
-
-def _edits(word: str) -> set[str]:
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    letters = ("", *ascii_lowercase)
-    changed = {start + letter + end for start, rest in cuts for end in (rest, rest[1:]) for letter in letters}
-    return changed | {start + rest[1::-1] + rest[2:] for start, rest in cuts}
 
 
 def _sound(word: str) -> str:
@@ -154,15 +147,8 @@ def _zipf(word: str) -> float:
 
 
 @cache
-def _dictionary() -> frozenset[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker().word_frequency.dictionary)
-
-
-@cache
 def _suggestions() -> tuple[frozenset[str], dict[str, list[str]]]:
-    known = _dictionary()
+    known = dictionary()
     common = [word for word in top_n_list("en", SUGGESTED_WORDS) if word in known and word not in _SLIPS]
     common = [word for word in common if word.isalpha() and not _NEVER_SUGGESTED.fullmatch(word)]
     by_sound = defaultdict(list)

@@ -15,7 +15,7 @@ _BRITISH = [
 
 
 @cache
-def _dictionary() -> dict[str, int]:
+def dictionary() -> dict[str, int]:
     from spellchecker import SpellChecker
 
     return dict(SpellChecker().word_frequency.dictionary)
@@ -25,7 +25,7 @@ def _dictionary() -> dict[str, int]:
 def is_misspelled(word: str) -> bool:
     """Whether a word in lower case is not in the dictionary. One with a digit is a number or a code."""
     word = word.removesuffix("'s")
-    known = _dictionary()
+    known = dictionary()
     if word in known or not word.replace("'", "").isalpha():
         return False
     return not any(british.sub(american, word) in known for british, american in _BRITISH)
@@ -36,13 +36,15 @@ def corrected(word: str) -> str:
     if len(word) > LONGEST_WORD or not is_misspelled(word):
         return word
     # pyspellchecker's own `correction` breaks ties by the order of a set, which changes from run to run.
-    known = _dictionary()
+    known = dictionary()
+    near = known.keys() & one_edit_away(word, "'" + ascii_lowercase)
+    return max(near, key=lambda edit: (known[edit], edit), default=word)
+
+
+def one_edit_away(word: str, letters: str = ascii_lowercase) -> set[str]:
+    """The word with one letter added, dropped or changed, or with two swapped."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    edits = [
-        start + letter + end
-        for start, rest in cuts
-        for end in (rest, rest[1:])
-        for letter in ("", "'", *ascii_lowercase)
-    ]
-    edits += [start + rest[1::-1] + rest[2:] for start, rest in cuts]
-    return max(known.keys() & edits, key=lambda edit: (known[edit], edit), default=word)
+    changed = {
+        start + letter + end for start, rest in cuts for end in (rest, rest[1:]) for letter in ("", *letters)
+    }
+    return changed | {start + rest[1::-1] + rest[2:] for start, rest in cuts}

@@ -8,19 +8,14 @@ from essaymark.essays.table import Essays
 from essaymark.essays.writing import Table
 from essaymark.methods.published.features import NamedFeatures, catalogue, profiles
 from essaymark.progress import Progress, silent
-from essaymark.text.language import check_language, detect_language, words_of
+from essaymark.text.language import language_of
 from essaymark.text.resources import require_english
-from essaymark.text.tokens import tokenise
 
-LANGUAGE_SAMPLE = 100
 DECIMALS = 6
 
 
 def check_english(texts: list[str], language: str | None, subject: str) -> None:
-    sample = texts[:: 1 + len(texts) // LANGUAGE_SAMPLE]
-    require_english(
-        check_language(language) if language else detect_language(words_of(tokenise(sample))), subject
-    )
+    require_english(language_of(texts, language), subject)
 
 
 def feature_table(
