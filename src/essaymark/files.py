@@ -38,7 +38,7 @@ def _is_essay_in(folder: Path, path: Path) -> bool:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
     check_output(path)
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
     try:
         draft.touch()

@@ -37,11 +37,14 @@ def kept_marks(
             scale = (model and model.scale(prompt, trait)) or (Scale.parse(declared) if declared else None)
             try:
                 marks = read_marks(essays, column, positions, scale)
-            except EssaymarkError:
+            except EssaymarkError as error:
                 if declared or scale is None:
                     raise
-                # The model's scale was only read off its own marks, and a person may go beyond them.
+                # The model's scale was only read off its own marks, and a person may go a little beyond them.
                 marks = read_marks(essays, column, positions)
+                if not (marks.scale and _is_near(marks.scale, scale)):
+                    advice = "or leave the marks out with --score none"
+                    raise EssaymarkError(str(error).replace("or give another --scale", advice)) from None
                 kept.notes.append(
                     f"Some marks in '{column}' are not on the model's scale, {scale}. They are kept."
                 )
@@ -54,6 +57,13 @@ def kept_marks(
             f"The marks in {listed(unused)} were not used, as the model scores {listed(traits)}."
         )
     return kept
+
+
+def _is_near(own: Scale, known: Scale) -> bool:
+    if own.labels or known.labels:
+        return bool(own.labels and known.labels)
+    slack = max(known.span, 2 * known.step)
+    return known.low - slack <= own.low and own.high <= known.high + slack
 
 
 def spell(scale: Scale, values: Floats) -> NDArray[np.object_]:

@@ -26,6 +26,7 @@ class Reach(NamedTuple):
     ends: list[list[float]]  # the lowest and highest mark of each trait
     marks: int
     binding: bool  # scores keep within these, though the scale was read off other prompts too
+    guessed: bool  # its own marks are too few to show that it shares their scale
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class Marker:
             doubt += found.doubt
         out.doubt[rows] = doubt / len(self.columns)
         out.doubtful[rows] = doubt > sum(calibration.doubtful for calibration in self.calibrations)
-        out.few_marks[rows] = ~np.isnan(doubt) & (min(self.marked) < RELIABLE_MARKS)
+        too_few = min(self.marked) < RELIABLE_MARKS or bool(reach and reach.guessed)
+        out.few_marks[rows] = ~np.isnan(doubt) & too_few
 
     def _reach(self, prompt: str) -> Reach | None:
         return self.reach.get(prompt_key(self.prompts[0] if len(self.prompts) == 1 else prompt))

@@ -12,10 +12,12 @@ from essaymark.errors import EssaymarkError
 from essaymark.essays.marks import Marks, read_marks
 from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
+from essaymark.marker import RELIABLE_MARKS
 from essaymark.options import Options
 
 STANDS_ALONE = 400  # marks; two prompts with this many each have nothing to gain from the other
 SHOWS_SCALE = 30  # marks; another prompt may then reach only a little beyond them
+FARTHEST_MEAN = 2.0  # standard deviations
 ODD_MARKS = 3  # a rare mark can turn up in one prompt alone
 IMPLAUSIBLE = math.log(1e-4)
 
@@ -97,17 +99,17 @@ def _share_scale(larger: Marks, smaller: Marks, together: Marks) -> bool:
         return False
     if together.scale.labels:
         return True
-    if (
-        len(_given(larger)) >= SHOWS_SCALE
-        and together.scale.span > 1.5 * larger.scale.span + larger.scale.step
-    ):
+    many, few, step = _given(larger), _given(smaller), together.scale.step
+    if len(many) >= RELIABLE_MARKS and together.scale.span > 1.5 * larger.scale.span + step:
+        return False
+    if abs(few.mean() - many.mean()) > (FARTHEST_MEAN + 1 / len(few)) * max(many.std(), step):
         return False
     for own, other in ((larger, smaller), (smaller, larger)):
         # Could the other's marks have kept to this one's scale by chance? A few stand for too little alone.
-        sample = _given(other if len(_given(other)) >= SHOWS_SCALE else together)
+        sample = _given(other if len(_given(other)) >= RELIABLE_MARKS else together)
         gaps = np.abs(cast(Scale, own.scale).snap(sample) - sample)
         off_scale = int(np.sum(gaps >= together.scale.step / 2))
-        chance = 1 - max(off_scale - ODD_MARKS * (len(sample) >= SHOWS_SCALE), 0) / len(sample)
+        chance = 1 - max(off_scale - min(len(sample) // RELIABLE_MARKS, ODD_MARKS), 0) / len(sample)
         if len(_given(own)) * math.log(max(chance, 1e-9)) < IMPLAUSIBLE:
             return False
     return True

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from essaymark.arrays import Floats
 from essaymark.assessment import Assessment
-from essaymark.errors import EssaymarkError
+from essaymark.errors import EssaymarkError, listed
 from essaymark.essays.decoding import tidy
 from essaymark.essays.marks import read_marks
 from essaymark.essays.prompts import prompt_name
@@ -59,6 +59,12 @@ class Scorer(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str], y: ArrayLike, prompts: Iterable[object] | None = None) -> Self:
         """Learn from texts and their marks: numbers or labels, None where unmarked, a column per trait."""
+        if not isinstance(self.scale, str | None):
+            raise EssaymarkError('Give the scale as text, such as scale="1..6" or scale="F,D,C,B,A".')
+        if not all(isinstance(given, str | Mapping | None) for given in (self.question, self.source)):
+            raise EssaymarkError(
+                "Give the question and the source as their text, or as a text for each prompt."
+            )
         chosen = {each.name: getattr(self, each.name) for each in fields(Options)}
         self.model_ = train(_essays(X, y, prompts), Options(**{**chosen, "settings": self.settings or {}}))
         return self
@@ -88,7 +94,11 @@ class Scorer(RegressorMixin, BaseEstimator):
     def score(self, X: Iterable[str], y: ArrayLike, prompts: Iterable[object] | None = None) -> float:
         """QWK with the marks, as the mean over traits and prompts. A withheld score counts as the lowest."""
         essays = _essays(X, y, prompts)
-        scores, kappas = self._scores(essays, lowest=True), []
+        scores, kappas, columns = self._scores(essays, lowest=True), [], list(essays.marks)
+        if set(columns) == set(self.model_.traits):
+            columns = list(self.model_.traits)
+        elif len(columns) != scores.shape[1] or set(columns) & set(self.model_.traits):
+            raise EssaymarkError(f"Give a column of marks for each trait: {listed(self.model_.traits)}.")
         for marker in self.model_.markers:
             rows = [
                 row
@@ -98,7 +108,7 @@ class Scorer(RegressorMixin, BaseEstimator):
             ]
             for trait, calibration in zip(marker.columns, marker.calibrations, strict=True):
                 scale = calibration.scale if calibration.scale.labels else None
-                marks = read_marks(essays, list(essays.marks)[trait], rows, scale).values
+                marks = read_marks(essays, columns[trait], rows, scale).values
                 if (marked := ~np.isnan(marks)).any():
                     kappas.append(qwk(marks[marked], scores[rows, trait][marked]))
         return float(np.mean(kappas)) if kappas else float("nan")

@@ -8,7 +8,6 @@ from essaymark.arrays import Bools, Floats, Ints
 from essaymark.calibration import Calibration
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays.prompts import prompt_key
-from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
 from essaymark.guards.screen import Guards
 from essaymark.marker import RELIABLE_MARKS, WHOLE_SCALE_MARKS, Marker, Reach
@@ -22,6 +21,7 @@ from essaymark.text.batch import Batch
 from essaymark.text.language import language_of
 
 FEWEST_MARKS = 3
+PLAINLY_ONE_SCALE = 4  # prompts; that fewer share a scale may be chance
 POOR_AGREEMENT = 0.5
 
 
@@ -50,7 +50,7 @@ def train(
     check_lengths(essays.texts)
     plan = plan or read_scales(essays, options)
     trainer = _Trainer(essays, options, plan, plan.values(essays), dev, progress)
-    markers, failures = [], []
+    markers, failures, unmarked = [], [], list[str]()
     for done, family in enumerate(plan.families):
         progress("Training", done, len(plan.families))
         for served, teachers in trainer.groups(family):
@@ -58,6 +58,7 @@ def train(
                 markers.append(trainer.marker(served, teachers))
             except NothingToLearnError as error:
                 failures.append(error)
+                unmarked += served if isinstance(error, TooFewMarksError) else ()
     progress("Training", len(plan.families), len(plan.families))
     if not markers:
         failures.sort(key=lambda error: isinstance(error, TooFewMarksError))
@@ -65,7 +66,17 @@ def train(
     learned = np.flatnonzero(~np.isnan(trainer.marks).all(axis=1))
     seen = np.unique(fingerprints(essays.texts[row] for row in learned))
     model = Model(plan.traits, options, tuple(markers), seen, held_out=trainer.held_out)
-    return replace(model, notes=(*plan.notes, *trainer.notes, *map(str, failures), *_cautions(model)))
+    notes = [
+        *plan.notes,
+        *trainer.notes,
+        *(str(each) for each in failures if type(each) is NothingToLearnError),
+    ]
+    if unmarked:
+        notes.append(
+            f"Too few marks to learn the prompt {listed(unmarked)}. Mark some, or if all the prompts share a "
+            "scale, give --prompt none."
+        )
+    return replace(model, notes=(*notes, *_cautions(model)))
 
 
 @dataclass
@@ -113,6 +124,12 @@ class _Trainer:
         held_out = _fit_augmented(method, training) if self.options.augment else method.fit(training)
         own = np.isin(rows, self._rows(served))
         self.held_out[np.ix_(rows[own], columns)] = held_out[own]
+        if len(teachers) > 1:
+            self.notes.append(
+                f"Learned the prompts {listed(teachers, 4)} together, as they seem to share the scale "
+                f"{training.scales[0]}. The figures for {listed(served, 4)} are for them all. If their "
+                "scales differ, put them in separate files."
+            )
         as_published = bool(method_info(self.options.method).paper) and not self.options.guards
         return Marker(
             prompts=served,
@@ -125,7 +142,7 @@ class _Trainer:
                 for trait, scale in enumerate(training.scales)
             ),
             guards=_guards(training) if self.options.guards else None,
-            reach=self._reach(served, columns, training),
+            reach=self._reach(served, len(teachers), columns, training),
         )
 
     def _rows(self, prompts: tuple[str, ...]) -> Ints:
@@ -188,25 +205,24 @@ class _Trainer:
             )
         return None
 
-    def _reach(self, prompts: tuple[str, ...], columns: Ints, training: Training) -> dict[str, Reach]:
-        if self.options.scale is not None or all(map(_is_whole, training.scales)):
+    def _reach(
+        self, prompts: tuple[str, ...], teachers: int, columns: Ints, training: Training
+    ) -> dict[str, Reach]:
+        # Letters from F are the whole scale, whichever of them were given.
+        if self.options.scale is not None or all(scale.labels[:1] == ("F",) for scale in training.scales):
             return {}
         reach = {}
         for prompt in prompts:
             own = self.marks[np.ix_(self._rows((prompt,)), columns)]
             count = int((~np.isnan(own)).sum(axis=0).min())
-            marks = own if count else training.marks
+            marks = own if count >= RELIABLE_MARKS else training.marks
             ends = [
                 scale.snap([np.nanmin(column), np.nanmax(column)]).tolist()
                 for scale, column in zip(training.scales, marks.T, strict=True)
             ]
-            reach[prompt_key(prompt)] = Reach(ends, count, binding=count >= SHOWS_SCALE)
+            guessed = count < RELIABLE_MARKS and teachers < PLAINLY_ONE_SCALE
+            reach[prompt_key(prompt)] = Reach(ends, len(marks), count >= SHOWS_SCALE, guessed)
         return reach
-
-
-def _is_whole(scale: Scale) -> bool:
-    """Whether the way that marks are written shows both ends of the scale: 3/5, 85%, or letters from F."""
-    return bool(scale.suffix) or scale.labels[:1] == ("F",)
 
 
 def _guards(training: Training) -> Guards:

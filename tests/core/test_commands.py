@@ -64,3 +64,9 @@ def test_a_mistake_is_one_message_and_changes_no_file(command, example_file, tmp
 def test_the_command_starts_without_heavy_imports():
     code = "import sys, essaymark.cli; print(*{'numpy', 'pydantic', 'jinja2', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_a_stray_prediction_is_refused(command, tmp_path):
+    write_table({"human": [*"123456123456"], "machine": [*"12345612345", "-99"]}, tmp_path / "in.csv")
+    result = command("evaluate", "in.csv", "--score", "human", "--predicted", "machine")
+    assert (result.returncode, "has -99" in result.stderr) == (1, True)

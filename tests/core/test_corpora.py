@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from essaymark import attacks, read_essays, train
+from essaymark import Options, attacks, read_essays, train
 from essaymark.metrics import qwk
+from essaymark.plan import read_scales
 
 
 @pytest.fixture(scope="module")
@@ -36,3 +37,8 @@ def test_german_needs_no_options(corpora):
     (row,) = train(read_essays(corpora / "merlin" / "merlin_de.csv")).agreement
     assert (row.language, row.scale) == ("de", "A1,A2,B1,B2,C1,C2")
     assert row.qwk > 0.8
+
+
+def test_ellipses_prompts_share_one_scale(corpora):
+    plan = read_scales(read_essays(corpora / "ellipse" / "ellipse.csv"), Options())
+    assert [(len(family), str(plan.scale(family[0]))) for family in plan.families] == [(44, "1..5:0.5")]

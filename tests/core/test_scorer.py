@@ -59,3 +59,13 @@ def test_mistakes_get_messages(data):
         Scorer().fit(*data).predict("One essay.")
     with pytest.raises(EssaymarkError, match="no setting 'depth'"):
         Scorer(settings={"depth": 3}).fit(*data)
+
+
+def test_traits_are_matched_by_name(data):
+    import polars as pl
+
+    marks = pl.DataFrame({"ideas": data[1], "errors": 7 - data[1]})
+    scorer = Scorer().fit(data[0], marks)
+    assert scorer.score(data[0], marks.select("errors", "ideas")) == scorer.score(data[0], marks) > 0.8
+    with pytest.raises(EssaymarkError, match="each trait"):
+        scorer.score(data[0], data[1])

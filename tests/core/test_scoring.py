@@ -5,7 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from essaymark import EssaymarkError, Essays, Options, score_essays, train
+from essaymark import (
+    EssaymarkError,
+    Essays,
+    Options,
+    join_marks,
+    read_essays,
+    score_essays,
+    train,
+    write_table,
+)
 from essaymark.essays.limits import MAX_ESSAY_CHARACTERS
 from essaymark.metrics import qwk
 from essaymark.plan import read_scales
@@ -210,3 +219,50 @@ def test_adversarial_training_pays_less_for_padding(marked):
         model = train(marked, Options(guards=False, augment=augment))
         gains.append(np.mean(model.assess(padded).raw - model.assess(marked.texts).raw))
     assert gains[1] < gains[0]
+
+
+@pytest.mark.parametrize("spell", [lambda mark: f"{mark + 10}/20", lambda mark: f"{mark + 80}%"])
+def test_fractions_and_percentages_may_not_show_the_whole_scale_either(sheet, spell):
+    assert (
+        "beyond"
+        in rows(score_essays(remarked(sheet, lambda mark: spell(mark) * (mark <= 4))))["s06"]["reason"]
+    )
+
+
+def test_a_few_marks_on_another_scale_are_not_pooled(marked):
+    marks = [str(int(mark) * 4 + row % 3) for row, mark in enumerate(marked.marks["score"][:20])]
+    sheet = replace(
+        marked, prompts=["long"] * 20 + ["short"] * 20, marks={"score": [*marks, *"123212", *[""] * 14]}
+    )
+    assert set(score_essays(sheet).table["score"][20:]) <= {*"123"}
+
+
+def test_a_prompt_whose_scale_is_borrowed_goes_to_review_and_says_so(marked):
+    sheet = replace(
+        marked, prompts=["a"] * 30 + ["b"] * 10, marks={"score": marked.marks["score"][:33] + [""] * 7}
+    )
+    scores = score_essays(sheet)
+    assert all(scores.table["score"])
+    assert scores.table["review"][33:] == [True] * 7
+    assert any("together" in note for note in scores.notes)
+
+
+def test_a_stray_mark_is_refused_under_a_saved_model_too(sheet, model):
+    with pytest.raises(EssaymarkError, match="row 2"):
+        score_essays(replace(sheet, marks={"score": ["44", *[""] * 41]}), model)
+
+
+def test_a_models_scores_never_come_back_as_marks(sheet, tmp_path):
+    write_table({**score_essays(sheet).table, "essay": sheet.texts}, tmp_path / "out.csv")
+    assert read_essays(tmp_path / "out.csv").marks == sheet.marks
+    assert join_marks(replace(sheet, marks={}), tmp_path / "out.csv").marks == sheet.marks
+
+
+def test_a_sheet_of_marks_adds_to_the_essays_own(sheet, tmp_path):
+    write_table({"id": ["s01", "s03"], "mark": ["2", "4"]}, tmp_path / "marks.csv")
+    assert join_marks(sheet, tmp_path / "marks.csv").marks["mark"] == [
+        "2",
+        "",
+        "4",
+        *sheet.marks["score"][3:],
+    ]

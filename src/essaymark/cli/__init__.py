@@ -49,11 +49,10 @@ def _root(
 def main() -> None:
     try:
         app(prog_name="essaymark")
-    except EssaymarkError as error:
+    except (EssaymarkError, OSError) as error:
         from essaymark.cli.console import note
 
-        note(f"Error: {error}")
-        sys.exit(1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            note(f"Error: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it flushes
         sys.exit(1)

@@ -1,5 +1,6 @@
 """`essaymark score --gradebook`."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,9 @@ def check_gradebook(marks: Path | None, out: Path, output: Path | None, inputs: 
 
     if marks is None:
         raise EssaymarkError("--gradebook fills in a copy of the LMS's own file. Name that with --marks.")
-    if out.suffix.lower() != marks.suffix.lower() or (output and out.resolve() == output.resolve()):
+    if out.suffix.lower() != marks.suffix.lower() or (
+        output and os.path.realpath(out) == os.path.realpath(output)
+    ):
         raise EssaymarkError(
             f"Give --gradebook a name of its own that ends in {marks.suffix}, as --marks does."
         )
@@ -37,5 +40,7 @@ def fill_gradebook(
     ids, cells = essays.gradebook_ids or essays.ids, next(iter(essays.marks.values()))
     written = set(filled.written)
     blank = [essays.where(row) for row, id in enumerate(ids) if id and id not in written and not cells[row]]
-    notes = [f"Wrote {out}, with {len(written):,} new grades."]
+    notes = [
+        f"Wrote {out}, with {len(written):,} new grades. Next time, give --marks the original, not this."
+    ]
     return notes + [f"Left blank for you to mark: {'; '.join(blank)}."] * bool(blank)

@@ -85,9 +85,9 @@ def read_sheet(
     # Documents have no columns, so for them those options are about the sheet of marks.
     only_marks = marks is not None and holds_documents(path)
     essays = read_essays(
-        path, id=None if only_marks else id, text=text, scores=["none"] if marks else scores or (),
+        path, id=None if only_marks else id, text=text, scores=() if marks else scores or (),
         prompt=prompt, extra=() if only_marks else extra or (), encoding=encoding, needs_text=needs_text,
-        likely_scores=traits, question=asked if isinstance(asked, str) else None,
+        likely_scores=(marks and scores) or traits, question=asked if isinstance(asked, str) else None,
     )  # fmt: skip
     if marks:
         essays = join_marks(

@@ -78,21 +78,26 @@ def score(
     filled = fill_gradebook(sheet, scores, marks, gradebook, encoding) if marks and gradebook else []
     if output:
         write_table(scores.table, output)
-    else:
-        _print(scores.table)
-    note(*scores.notes, _summary(scores) + (f" Wrote {output}." if output else ""), *filled)
+    try:
+        if not output:
+            _print(scores.table, scores.assessment.traits)
+    finally:  # a closed pipe must not lose the warnings
+        note(*scores.notes, _summary(scores) + (f" Wrote {output}." if output else ""), *filled)
 
 
-def _print(table: "dict[str, list[Cell]]") -> None:
+def _print(table: "dict[str, list[Cell]]", traits: tuple[str, ...]) -> None:
     from essaymark.essays.writing import write_csv
 
     if not sys.stdout.isatty():
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
         write_csv(table, sys.stdout)
+        sys.stdout.flush()
         return
     shown = {name: [_shown(cell) for cell in cells[:MOST_SHOWN]] for name, cells in table.items()}
     reasons = shown.pop("reason")
+    details = {f"{trait}_{part}" for trait in traits for part in ("raw", "low", "high", "by")}
+    shown = {name: cells for name, cells in shown.items() if name not in details}  # too wide for a terminal
     left = [
         place for place, name in enumerate(shown) if name in ("id", "name", "prompt", "review", "flags", "by")
     ]

@@ -15,6 +15,7 @@ from essaymark.essays.decoding import decode, tidy
 from essaymark.essays.delimited import read_delimited
 from essaymark.essays.documents.collection import holds_documents, read_documents
 from essaymark.essays.grid import Grid, Row, known_names
+from essaymark.essays.own_scores import by_column, human_only
 from essaymark.essays.prompts import unify_prompts
 from essaymark.essays.records import read_jsonl, read_parquet
 from essaymark.essays.table import Columns, Essays
@@ -76,7 +77,10 @@ def read_essays(
         )
 
     numbers: list[int] = []
-    cells: dict[int, list[str]] = {place: [] for place in places.wanted()}
+    by = {
+        column: at for column, place in places.scores.items() if (at := by_column(header, place)) is not None
+    }
+    cells: dict[int, list[str]] = {place: [] for place in {*places.wanted(), *by.values()}}
     gather = [(place, tidy if place == places.text else str.strip, cells[place].append) for place in cells]
     for number, row in _essay_rows(table, places, path):
         numbers.append(number)
@@ -89,6 +93,8 @@ def read_essays(
         return None if place is None else header.names[place]
 
     notes = table.notes
+    for column, at in by.items():
+        cells[places.scores[column]] = human_only(cells[places.scores[column]], cells[at], column, notes)
     essays = Essays(
         ids=[str(number) for number in numbers] if places.id is None else cells[places.id],
         texts=[""] * len(numbers) if places.text is None else cells[places.text],

@@ -61,7 +61,7 @@ class CrossValidation:
                     parts.append(self._score(options, fold, family, tested, progress))
                 found += parts
             except NothingToLearnError as error:
-                failures[family] = error
+                failures[family] = NothingToLearnError(f"With one fold held out: {error}")
             done += len(folds)
         progress(task, total, total)
         return found, failures

@@ -185,6 +185,12 @@ def _check_scale(column: str, values: Floats, scale: Scale, whose: str) -> None:
             f"Column '{column}' runs from {values.min():g} to {values.max():g}, and {whose} are on the scale "
             f"{scale}. Put the two on one scale."
         )
+    slack = 2 * max(scale.span, 3 * scale.step)
+    if len(far := np.unique(values[(values < scale.low - slack) | (values > scale.high + slack)])):
+        raise EssaymarkError(
+            f"Column '{column}' has {far[0]:g}, far outside the scale of {whose}, {scale}. "
+            "If that stands for no score, clear those cells."
+        )
 
 
 def _bare(score: Floats, raw: Floats) -> Predictions:

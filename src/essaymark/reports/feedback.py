@@ -57,8 +57,10 @@ def feedback_files(feedback: Sequence[Feedback], notes: Sequence[str] = ()) -> I
 
 def check_folder(folder: Path, ids: Iterable[str]) -> None:
     """Refuse, before any work is done, a folder where a page would replace a file that we did not write."""
-    if folder.exists() and not folder.is_dir():
-        raise EssaymarkError(f"{folder} is a file. Give -o the name of a folder.")
+    if file := next(
+        (path for path in (folder, *folder.parents) if path.exists() and not path.is_dir()), None
+    ):
+        raise EssaymarkError(f"{file} is a file. Give -o the name of a folder.")
     if taken := [name for name in [*page_names(ids), INDEX] if not _is_ours_to_write(folder / name)]:
         raise EssaymarkError(
             f"{folder} already holds {listed(taken)}, which essaymark did not write. Give -o another folder."

@@ -10,6 +10,7 @@ from essaymark.essays import inference
 from essaymark.essays.columns import USUAL_NAMES, Header, name_key
 from essaymark.essays.lms.gradebook import Gradebook, find_gradebook
 from essaymark.essays.lms.matching import Entry, match_entries
+from essaymark.essays.own_scores import by_column, human_only
 from essaymark.essays.reading import read_table
 from essaymark.essays.scale import Scale
 from essaymark.essays.spelling import read_number
@@ -74,21 +75,42 @@ def join_marks(
     def column(place: int) -> list[str]:
         return [matched[at].cells[place] if at in matched else "" for at in range(len(essays))]
 
+    marks, notes = {name: column(place) for name, place in places.items()}, list(essays.notes)
+    for name, place in places.items():
+        if (by := by_column(header, place)) is not None:
+            marks[name] = human_only(marks[name], column(by), name, notes)
+    _keep_own_marks(essays, marks, path, notes)
+
     own_names = essays.names or [""] * len(essays)
     known = [(at in matched and matched[at].name) or name for at, name in enumerate(own_names)]
     joined = replace(
         essays,
-        marks={name: column(place) for name, place in places.items()},
+        marks=marks,
         extra=essays.extra | {name: column(header.named(name)) for name in extra},
         names=known if any(known) else None,
         columns=replace(essays.columns, scores=tuple(header.names[place] for place in places.values())),
-        notes=(*essays.notes, *_unmatched(essays, entries, matched, path)),
+        notes=(*notes, *_unmatched(essays, entries, matched, path)),
     )
     if not book:
         return joined
     ids = [matched[at].ids[0] if at in matched else "" for at in range(len(essays))]
     joined = replace(joined, gradebook_ids=ids, full_marks=book.full_marks)
     return _with_scale(joined, book) if len(places) == 1 else joined
+
+
+def _keep_own_marks(essays: Essays, marks: dict[str, list[str]], path: Path, notes: list[str]) -> None:
+    """Fill the sheet's blanks from the essays' own marks, where both are for the same thing."""
+    usual = set().union(*USUAL_NAMES["score"])
+    for column, own in essays.marks.items():
+        key = name_key(column)
+        same = [name for name in marks if name_key(name) == key or {name_key(name), key} <= usual]
+        if same and any(own):
+            marks[same[0]] = [given or cell for given, cell in zip(marks[same[0]], own, strict=True)]
+            notes.append(f"Took the essays' own marks in '{column}' too, where {path.name} has none.")
+        elif any(own):
+            notes.append(
+                f"The essays' own marks in '{column}' are not used, as {path.name} has {listed(list(marks))}."
+            )
 
 
 def _score_places(header: Header, scores: Sequence[str]) -> dict[str, int]:
