@@ -47,10 +47,27 @@ def correlations(essays: Essays, weights: dict | None) -> tuple[float, float]:
     return tuple(np.corrcoef(order, marks(essays))[0, 1] for order in orders)
 
 
+def across_prompts(prompts: list[tuple[Essays, Options]]) -> list[float]:
+    """Each prompt's QWK with none of its marks: the prior, spread as the other prompts' marks are."""
+    scales = [Scale.parse(options.scale) for _, options in prompts]
+    shares = [
+        (marks(essays) - scale.low) / scale.span for (essays, _), scale in zip(prompts, scales, strict=True)
+    ]
+    found = []
+    for place, ((essays, options), scale) in enumerate(zip(prompts, scales, strict=True)):
+        mean, spread = np.mean(
+            [(each.mean(), each.std()) for each in shares[:place] + shares[place + 1 :]], axis=0
+        )
+        measures = Batch(essays.texts).measures
+        order = Prior.for_class(measures, options.settings["prior_weights"])(measures)
+        found.append(qwk(marks(essays), scale.snap(scale.low + scale.span * (mean + spread * order))))
+    return found
+
+
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--draws", type=int, default=12)
-    arguments.add_argument("--sheet", type=int, default=400, help="essays in a sheet")
+    arguments.add_argument("--draws", type=int, default=10)
+    arguments.add_argument("--sheet", type=int, default=300, help="essays in a sheet")
     given = arguments.parse_args()
     prompts = [
         (essays, asap_options(given.corpora, prompt)) for prompt, essays in asap(given.corpora).items()
@@ -60,6 +77,7 @@ def main() -> None:
     )
     show("No marks: r of the prior", list(prior))
     show("No marks: r of length", list(length))
+    show("No marks: QWK, leaving one prompt out", across_prompts(prompts))
     for size, count in ((given.sheet, 10), (given.sheet, 20), (given.sheet, 100), (60, 20)):
         for suggested in (False, True):
             draws = given.draws * (3 if size == 60 else 1)
