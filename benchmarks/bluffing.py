@@ -34,6 +34,7 @@ def run(given, choices: dict, sample: int | None) -> StressResult:
     corpus, models, texts, prompts = asap(given.corpora), [], [], []
     for prompt, essays in corpus.items():
         marked = part(essays, 0, "train", *["dev"] * (given.part == "test"))
+        marked = marked.take(range(min(given.marks or len(marked), len(marked))))
         models.append(train(marked, asap_options(given.corpora, prompt, **choices)))
         texts += (tested := part(essays, 0, given.part)).texts
         prompts += tested.prompts
@@ -47,6 +48,7 @@ def main() -> None:
     arguments.add_argument("--pools", type=Path, help="a folder of further pools")
     arguments.add_argument("--system", choices=SYSTEMS, default="guarded")
     arguments.add_argument("--sample", type=int, help="attack only this many essays")
+    arguments.add_argument("--marks", type=int, help="train on only this many essays of each prompt")
     given = arguments.parse_args()
     result = run(given, SYSTEMS[given.system], given.sample)
     print(f"{result.attacked:,} essays. For each prompt, then their mean:")
