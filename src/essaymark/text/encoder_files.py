@@ -97,7 +97,7 @@ def _download(name: str, revision: str | None) -> Path:
         files = [file.rfilename for file in listing if _is_one_of(file.rfilename, FILES)]
         _require_whole(name, files)
         size = sum(
-            hub.hf_hub_download(name, file, revision=revision, dry_run=True).file_size for file in files
+            hub.hf_hub_download(name, file, revision=revision, dry_run=True).file_size or 0 for file in files
         )
         logging.getLogger("essaymark").warning(
             f"Downloading the encoder {name} ({size / 1e6:,.0f} MB) from Hugging Face to "
