@@ -87,6 +87,11 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--all", action="store_true", help="ELLIPSE and MERLIN too")
     given = arguments.parse_args()
+    # First, as a command's peak memory starts from that of the process that runs it.
+    print(f"--help: {min(run('--help')[0] for _ in range(5)):.2f} s")
+    print(f"The example: {min(run('score', EXAMPLE)[0] for _ in range(3)):.2f} s")
+    seconds, peak = run("score", given.corpora / "asap" / "training_set_rel3.tsv")
+    print(f"All of ASAP, learned and scored: {seconds:.0f} s, {peak:,.0f} MB")
     with tempfile.TemporaryDirectory() as name:
         folder, first = Path(name), asap(given.corpora)["1"]
         compare("ASAP prompt 1", part(first, 0, "train", "dev"), part(first, 0, "test").texts, folder)
@@ -95,10 +100,6 @@ def main() -> None:
             essays = Essays(essays.ids, essays.texts, marks=essays.marks)
             marked = essays.take([row for row in range(len(essays)) if row % 5])
             compare(read.__name__.upper(), marked, essays.texts[::5], folder)
-        print(f"\n--help: {min(run('--help')[0] for _ in range(5)):.2f} s")
-        print(f"The example: {min(run('score', EXAMPLE)[0] for _ in range(3)):.2f} s")
-        seconds, peak = run("score", given.corpora / "asap" / "training_set_rel3.tsv")
-        print(f"All of ASAP, learned and scored: {seconds:.0f} s, {peak:,.0f} MB")
 
 
 if __name__ == "__main__":

@@ -117,11 +117,11 @@ def test_the_cache_is_private_holds_no_text_and_can_be_cleared(fit, marked, no_c
 
 
 def test_a_damaged_cache_only_costs_time(fit, texts, no_cache):
-    path = no_cache() / "encodings" / "encodings.sqlite"
+    path = no_cache() / "encodings" / "entries.sqlite"
     scorer = fit()
     before = scorer.assess(texts[:3]).raw
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute("UPDATE encodings SET cells = zeroblob(length(cells))")
+        database.execute("UPDATE entries SET cells = zeroblob(length(cells))")
     np.testing.assert_array_equal(scorer.assess(texts[:3]).raw, before)
     path.write_bytes(b"not a database" * 100)
     np.testing.assert_array_equal(scorer.assess(texts[:3]).raw, before)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from essaymark import workers
-from essaymark.text import annotation, annotation_cache
+from essaymark.text import annotation, text_cache
 from essaymark.text.annotation import annotate
 from essaymark.text.annotation_pipeline import Field, run_pipeline
 from essaymark.text.plain import plain
@@ -71,16 +71,16 @@ def test_tags_in_the_cache_do_not_pass_for_a_full_annotation(cache):
 def test_the_cache_is_private_and_spells_out_no_word(cache):
     annotate(["Pelicans eat fish."]), annotate(["Penguins eat crab."])
     assert os.name != "posix" or stat.S_IMODE(cache.stat().st_mode) == 0o700
-    with sqlite3.connect(cache / "tables.sqlite") as database:
+    with sqlite3.connect(cache / "entries.sqlite") as database:
         one, other = (
-            zlib.decompress(cells) for (cells,) in database.execute("SELECT cells FROM annotations")
+            zlib.decompress(cells[1:]) for (cells,) in database.execute("SELECT cells FROM entries")
         )
     database.close()
     assert one == other
 
 
 def test_the_cache_forgets_its_oldest_essays(cache, annotated, monkeypatch):
-    monkeypatch.setattr(annotation_cache, "MOST_ESSAYS", 2)
+    monkeypatch.setattr(text_cache, "MOST_ESSAYS", 2)
     annotate(["One.", "Two.", "Three."], "tags")
     annotate(["One.", "Three."], "tags")
     assert annotated[3:] == ["One."]
@@ -88,7 +88,7 @@ def test_the_cache_forgets_its_oldest_essays(cache, annotated, monkeypatch):
 
 def test_a_damaged_cache_costs_only_time(cache):
     cache.mkdir()
-    (cache / "tables.sqlite").write_text("not a database" * 100)
+    (cache / "entries.sqlite").write_text("not a database" * 100)
     assert annotate([TEXT])[0].tokens()[:2] == ["The", "yellow"]
 
 

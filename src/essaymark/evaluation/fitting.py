@@ -97,10 +97,11 @@ def _ranges(essays: Essays, plan: Plan) -> tuple[Floats, Floats]:
     return ranges[0], ranges[1]
 
 
-def _version_of(setting: object) -> tuple[int, int] | None:
-    """The size and time of the file that a setting names, so that a new file is not met by old results."""
+def _version_of(setting: object) -> list[tuple[int, int]] | None:
+    """The sizes and times of the file or folder that a setting names, so new files meet no old results."""
     try:
-        status = Path(str(setting)).stat()
+        path = Path(str(setting))
+        found = [each.stat() for each in (sorted(path.iterdir()) if path.is_dir() else [path])]
     except (OSError, ValueError):
         return None
-    return status.st_size, status.st_mtime_ns
+    return [(status.st_size, status.st_mtime_ns) for status in found]

@@ -1,64 +1,37 @@
-"""Annotation tables kept on disk, by a hash of their text, in a folder that only the user can open.
+"""Annotation tables kept on disk. A table holds offsets and tags, and no word."""
 
-A table holds offsets and tags, and no word. When the cache cannot be used, the work is done again.
-"""
-
-import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
-from hashlib import blake2b
+from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 
 import numpy as np
 
 from essaymark.arrays import Ints
-from essaymark.files import cache_folder
 from essaymark.text.annotation_pipeline import WIDTH, Depth
 from essaymark.text.resources import pipeline_folder
+from essaymark.text.text_cache import TextCache
 
 FORMAT = 1  # goes up when a table's meaning changes
-MOST_ESSAYS = 100_000  # about 300 MB; the oldest go first
-_UNUSABLE = (OSError, sqlite3.Error, zlib.error)
 
 
 class AnnotationCache:
+    """An entry is the table's width in one byte, then its columns, compressed."""
+
     def __init__(self) -> None:
-        pipeline = (pipeline_folder() / "meta.json").read_bytes()
-        self._made_by = blake2b(f"{FORMAT} {version('spacy')} ".encode() + pipeline, digest_size=16)
+        pipeline = (pipeline_folder() / "meta.json").read_text(encoding="utf-8")
+        self._cache = TextCache("annotations", f"{FORMAT} {version('spacy')} {pipeline}")
 
     def read(self, texts: Iterable[str], depth: Depth) -> dict[str, Ints]:
         """The tables that are known to this depth, or deeper."""
-        tables: dict[str, Ints] = {}
-        with suppress(*_UNUSABLE), _database() as database:
-            for text in texts:
-                query = "SELECT width, cells FROM annotations WHERE key = ? AND width >= ?"
-                for width, cells in database.execute(query, (self._key(text), int(WIDTH[depth]))):
-                    tables[text] = np.frombuffer(zlib.decompress(cells), "<i4").reshape(width, -1).T
-        return tables
+        return {
+            text: np.frombuffer(zlib.decompress(entry[1:]), "<i4").reshape(entry[0], -1).T
+            for text, entry in self._cache.read(texts).items()
+            if entry[0] >= WIDTH[depth]
+        }
 
     def write(self, tables: Mapping[str, Ints]) -> None:
-        rows = [
-            (self._key(text), table.shape[1], zlib.compress(table.astype("<i4").tobytes("F"), 1))
-            for text, table in tables.items()
-        ]
-        with suppress(*_UNUSABLE), _database() as database:
-            database.executemany("REPLACE INTO annotations VALUES (?, ?, ?)", rows)
-            database.execute(
-                "DELETE FROM annotations WHERE rowid <= (SELECT max(rowid) FROM annotations) - ?",
-                (MOST_ESSAYS,),
-            )
-
-    def _key(self, text: str) -> bytes:
-        digest = self._made_by.copy()
-        digest.update(text.encode())
-        return digest.digest()
+        self._cache.write({text: _packed(table) for text, table in tables.items()})
 
 
-@contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    folder = cache_folder() / "annotations"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with closing(sqlite3.connect(folder / "tables.sqlite", timeout=30)) as database, database:
-        database.execute("CREATE TABLE IF NOT EXISTS annotations (key BLOB PRIMARY KEY, width, cells)")
-        yield database
+def _packed(table: Ints) -> bytes:
+    return bytes([table.shape[1]]) + zlib.compress(table.astype("<i4").tobytes("F"), 1)

@@ -11,7 +11,7 @@ from essaymark.progress import Progress, silent
 from essaymark.text.batch import Batch
 from essaymark.text.encoder_files import EncoderFiles
 from essaymark.text.encoder_text import canonical_texts
-from essaymark.text.encoding_cache import EncodingCache
+from essaymark.text.text_cache import TextCache
 
 if TYPE_CHECKING:
     from essaymark.text.encoder_network import Network
@@ -27,8 +27,8 @@ class TextEncoder:
     int8: bool
 
     @property
-    def cache(self) -> EncodingCache:
-        return EncodingCache(f"{FORMAT} {self.files.revision} {self.layers} {self.int8}")
+    def cache(self) -> TextCache:
+        return TextCache("encodings", f"{FORMAT} {self.files.revision} {self.layers} {self.int8}")
 
     def encode(self, essays: Batch, progress: Progress = silent) -> Floats:
         """A row per essay. torch is loaded only if some essay is not in the cache."""
