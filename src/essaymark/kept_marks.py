@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from essaymark.arrays import Bools, Floats
 from essaymark.errors import EssaymarkError, listed
-from essaymark.essays.columns import USUAL_NAMES, name_key
+from essaymark.essays.columns import is_usual_score, name_key
 from essaymark.essays.marks import read_marks
 from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
@@ -76,5 +76,6 @@ def _column(essays: Essays, traits: tuple[str, ...], trait: str) -> str | None:
     for column in essays.marks:
         if name_key(column) == name_key(trait):
             return column
-    usual = any(name_key(trait) in tier for tier in USUAL_NAMES["score"])
-    return next(iter(essays.marks)) if usual and len(essays.marks) == len(traits) == 1 else None
+    return (
+        next(iter(essays.marks)) if is_usual_score(trait) and len(essays.marks) == len(traits) == 1 else None
+    )

@@ -43,10 +43,8 @@ def train(
 ) -> Model:
     """Learn from the essays that have marks. `dev` names those that a method may select and calibrate on."""
     options = options or Options()
-    options = replace(
-        options, settings=make_method(options.method, options.settings).settings.model_dump(mode="json")
-    )
-    options = replace(options, scale=options.scale or essays.scale)
+    settings = make_method(options.method, options.settings).settings.model_dump(mode="json")
+    options = replace(options, settings=settings, scale=options.scale or essays.scale)
     check_lengths(essays.texts)
     plan = plan or read_scales(essays, options)
     trainer = _Trainer(essays, options, plan, plan.values(essays), dev, progress)
@@ -141,7 +139,7 @@ class _Trainer:
                 Calibration.fit(held_out[:, trait], training.marks[:, trait], scale, as_published)
                 for trait, scale in enumerate(training.scales)
             ),
-            guards=_guards(training) if self.options.guards else None,
+            guards=_guards(training, self.options.given(*teachers)) if self.options.guards else None,
             reach=self._reach(served, len(teachers), columns, training),
         )
 
@@ -225,11 +223,10 @@ class _Trainer:
         return reach
 
 
-def _guards(training: Training) -> Guards:
+def _guards(training: Training, given: list[str]) -> Guards:
     marks = training.marks
     heights = (marks - [scale.low for scale in training.scales]) / np.nanstd(marks, axis=0)
     heights[marks <= np.nanquantile(marks, 0.01, axis=0, method="lower")] = 0  # as little as was ever given
-    given = [text for text in (training.question, training.source) if text]
     return Guards.fit(training.essays, np.nanmean(heights, axis=1), list(training.unmarked), given)
 
 

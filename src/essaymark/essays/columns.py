@@ -39,6 +39,11 @@ USUAL_KEYS = frozenset(key for tiers in USUAL_NAMES.values() for tier in tiers f
 _PURPOSES = {"id": "the id", "text": "the essay", "prompt": "the prompt", "score": "the marks"}
 
 
+def is_usual_score(name: str) -> bool:
+    """Any two such names mean the same marks."""
+    return any(name_key(name) in tier for tier in USUAL_NAMES["score"])
+
+
 class Header:
     def __init__(self, cells: Sequence[str], path: Path) -> None:
         self.names = [" ".join(tidy(cell).replace("\ufeff", "").split()) for cell in cells]

@@ -7,7 +7,6 @@ from essaymark.text.batch import Batch
 from essaymark.text.compiled import SPREAD, compiled
 
 BINS = 48
-BAND = 4  # bins that must all agree for two essays to be compared: 64 bits
 BLANK = 0xFFFF
 FEWEST_WORDS = 20  # short answers are often alike by chance
 ALIKE = 0.6  # the share of three-word runs in common
@@ -42,6 +41,7 @@ def signatures(essays: Batch) -> Ints:
 def find_duplicates(signatures: Ints) -> Ints:
     """For each essay, the row of another that is nearly the same, or -1."""
     twin = np.full(len(signatures), -1)
+    # Two essays are compared only if they agree in a whole band: four bins, read as one number.
     for band in signatures.view(np.uint64).T:
         order = np.flatnonzero(band != np.iinfo(np.uint64).max)
         order = order[np.argsort(band[order], kind="stable")]

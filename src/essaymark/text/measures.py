@@ -6,7 +6,7 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.compiled import compiled
-from essaymark.text.tokens import CAPITALISED, CAPITALS, ELLIPSIS, LOWER, NAME, STOP, Kind, Tokens
+from essaymark.text.tokens import APOSTROPHE, CAPITALISED, CAPITALS, ELLIPSIS, LOWER, NAME, STOP, Kind, Tokens
 
 # Frequency bands: unlisted, then below Zipf 3, 3.5, 4, 4.5, 5, 5.5, 6, 7 and the rest.
 BANDS = 10
@@ -89,7 +89,7 @@ def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: I
                     band = band_of[int(2 * zipf[token])]
                     row[USES + band] += 1
                     row[ZIPF] += zipf[token]
-                    row[CONTRACTIONS] += tokens.ending[token] >> 16 == 39
+                    row[CONTRACTIONS] += tokens.ending[token] >> 16 == APOSTROPHE
                     if is_new:
                         row[TYPES + band] += 1
                         row[DISTINCT_ZIPF] += zipf[token]

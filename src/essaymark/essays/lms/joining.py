@@ -7,7 +7,7 @@ from pathlib import Path
 
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays import inference
-from essaymark.essays.columns import USUAL_NAMES, Header, name_key
+from essaymark.essays.columns import USUAL_NAMES, Header, is_usual_score, name_key
 from essaymark.essays.lms.gradebook import Gradebook, find_gradebook
 from essaymark.essays.lms.matching import Entry, match_entries
 from essaymark.essays.own_scores import by_column, human_only
@@ -100,10 +100,9 @@ def join_marks(
 
 def _keep_own_marks(essays: Essays, marks: dict[str, list[str]], path: Path, notes: list[str]) -> None:
     """Fill the sheet's blanks from the essays' own marks, where both are for the same thing."""
-    usual = set().union(*USUAL_NAMES["score"])
     for column, own in essays.marks.items():
-        key = name_key(column)
-        same = [name for name in marks if name_key(name) == key or {name_key(name), key} <= usual]
+        key, usual = name_key(column), is_usual_score(column)
+        same = [name for name in marks if name_key(name) == key or (usual and is_usual_score(name))]
         if same and any(own):
             marks[same[0]] = [given or cell for given, cell in zip(marks[same[0]], own, strict=True)]
             notes.append(f"Took the essays' own marks in '{column}' too, where {path.name} has none.")
