@@ -1,5 +1,6 @@
 """The options that several commands share, and how they become the library's arguments."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from essaymark.cli.console import note
+from essaymark.device import DEVICE_VARIABLE
 from essaymark.errors import EssaymarkError, listed
 
 if TYPE_CHECKING:
@@ -18,6 +20,11 @@ if TYPE_CHECKING:
 
 def _option(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
     return typer.Option(*name.split(), metavar=metavar, help=help, show_default=False)
+
+
+def _use_device(name: str | None) -> None:
+    if name:
+        os.environ[DEVICE_VARIABLE] = name
 
 
 EssaysFile = Annotated[
@@ -56,6 +63,15 @@ NoGuards = Annotated[
 Augment = Annotated[bool, typer.Option("--augment", help="Train on attacked copies of the essays too.")]
 Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**31 - 1, metavar="N", help="The seed of all random choices.")
+]
+Device = Annotated[
+    str | None,
+    typer.Option(
+        "--device",
+        metavar="NAME",
+        callback=_use_device,
+        help="For networks: cpu or cuda. Else a GPU, if any.",
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 

@@ -44,6 +44,7 @@ def score(
     no_guards: shared.NoGuards = False,
     augment: shared.Augment = False,
     seed: shared.Seed = 0,
+    device: shared.Device = None,
     id: shared.IdColumn = None,
     text: shared.TextColumn = None,
     score: shared.ScoreColumns = None,

@@ -59,6 +59,7 @@ def stress(
         bool, typer.Option("--no-guards", help="Test the model with its guards off.")
     ] = False,
     seed: shared.Seed = 0,
+    device: shared.Device = None,
     id: shared.IdColumn = None,
     text: shared.TextColumn = None,
     score: Annotated[

@@ -15,6 +15,7 @@ import transformers
 from safetensors.torch import load_file
 
 from essaymark.arrays import Floats
+from essaymark.device import torch_device
 from essaymark.errors import EssaymarkError, listed
 from essaymark.text.encoder_files import EncoderFiles
 from essaymark.text.encoder_int8 import has_native_int8, quantise
@@ -43,7 +44,7 @@ class Network:
             self.widest = min(WINDOW, positions - len(self.opening) - len(self.closing))
             sample = self.tokenizer.encode(SAMPLE, add_special_tokens=False).ids[: self.widest]
             self.run(sample)
-        device = "cuda" if torch.cuda.is_available() else "cpu"
+        device = torch_device()
         if int8:
             native = device == "cpu" and has_native_int8()
             quantise(self.model, lambda: self.run(sample), config.hidden_size, native)
