@@ -39,6 +39,7 @@ class Marker:
     calibrations: tuple[Calibration, ...]
     guards: Guards | None
     reach: dict[str, Reach]  # by prompt
+    baseline: dict[str, list[list[float]]]  # by prompt: `drift.moments` of its marked essays
 
     def assess(self, texts: list[str], prompt: str, guards: bool, out: Assessment, rows: Ints) -> None:
         """Fill those rows of `out`."""
@@ -86,6 +87,7 @@ class Marker:
             "calibrations": [calibration.state() for calibration in self.calibrations],
             "guards": self.guards and self.guards.state(),
             "reach": [[prompt, *reach] for prompt, reach in self.reach.items()],
+            "baseline": list(self.baseline.items()),
         }
 
     @classmethod
@@ -99,4 +101,5 @@ class Marker:
             calibrations=tuple(Calibration.from_state(each) for each in state["calibrations"]),
             guards=None if state["guards"] is None else Guards.from_state(state["guards"]),
             reach={prompt: Reach(*rest) for prompt, *rest in state["reach"]},
+            baseline=dict(state.get("baseline", ())),
         )

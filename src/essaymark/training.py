@@ -6,6 +6,7 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.calibration import Calibration
+from essaymark.drift import moments
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays.prompts import prompt_key
 from essaymark.essays.table import Essays
@@ -141,7 +142,18 @@ class _Trainer:
             ),
             guards=_guards(training, self.options.given(*teachers)) if self.options.guards else None,
             reach=self._reach(served, len(teachers), columns, training),
+            baseline=self._baseline(served, rows, held_out, training),
         )
+
+    def _baseline(
+        self, prompts: tuple[str, ...], rows: Ints, held_out: Floats, training: Training
+    ) -> dict[str, list[list[float]]]:
+        lengths = np.array([len(self.essays.texts[row]) for row in rows])
+        raw = np.clip(
+            held_out, [each.low for each in training.scales], [each.high for each in training.scales]
+        )
+        own = {prompt: np.isin(rows, self._rows((prompt,))) for prompt in prompts}
+        return {prompt_key(prompt): moments(lengths[its], raw[its]).tolist() for prompt, its in own.items()}
 
     def _rows(self, prompts: tuple[str, ...]) -> Ints:
         return np.array(sorted(row for prompt in prompts for row in self.positions.get(prompt, [])), int)
