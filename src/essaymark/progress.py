@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 # Called with what is being done, the steps finished, and the steps in all.
+# A remark in brackets after the task's name may change from call to call.
 Progress = Callable[[str, int, int], None]
 
 

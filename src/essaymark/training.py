@@ -189,6 +189,11 @@ class _Trainer:
             marks=self.marks[np.ix_(rows, columns)],
             scales=tuple(self.plan.scales[prompts[0]][self.plan.traits[column]] for column in columns),
             unmarked=[self.essays.texts[row] for row in unmarked],
+            other_prompts=lambda: [
+                self.essays.texts[row]
+                for row in self._rows(tuple(set(self.positions) - set(prompts)))
+                if not self.is_blank[row]
+            ],
             question=text_for(self.options.question, prompts),
             source=text_for(self.options.source, prompts),
             dev=None if self.dev is None else self.dev[rows],

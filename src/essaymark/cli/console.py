@@ -40,9 +40,12 @@ def progress_bars() -> Iterator[Progress]:
         tasks: dict[str, bars.TaskID] = {}
 
         def report(task: str, done: int, total: int) -> None:
-            if task not in tasks:
-                tasks[task] = shown.add_task(printable(task))
-            shown.update(tasks[task], completed=done, total=total, visible=done < total)
+            name = task.partition(" (")[0]
+            if name not in tasks:
+                tasks[name] = shown.add_task("")
+            shown.update(
+                tasks[name], description=printable(task), completed=done, total=total, visible=done < total
+            )
 
         yield report
 

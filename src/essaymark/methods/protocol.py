@@ -1,7 +1,7 @@
 """What a scoring method is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -30,6 +30,7 @@ class Training:
     marks: Floats  # a row per essay and a column per trait; NaN where a trait was not marked
     scales: tuple[Scale, ...]  # one per trait
     unmarked: Sequence[str] = ()  # the sheet's other essays on these prompts
+    other_prompts: Callable[[], Sequence[str]] = tuple  # gives its essays on other prompts
     question: str | None = None
     source: str | None = None
     dev: Bools | None = None  # essays to select and calibrate on, where the folds name them
