@@ -1,5 +1,7 @@
-"""The model file: a zip of one JSON document and its arrays. Loading one runs no code."""
+"""The model file: a zip of one JSON document, its arrays and their digests. Loading one runs no code."""
 
+import hashlib
+import io
 import json
 import zipfile
 import zlib
@@ -18,8 +20,10 @@ from essaymark.version import __version__
 
 FORMAT = 1
 MANIFEST = "model.json"
+DIGESTS = "digests.json"
 ARRAY = "$array"
 MAX_UNPACKED_BYTES = 4 * 2**30
+MAX_JSON_BYTES = 32 * 2**20  # JSON takes up to thirty times its size in memory
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError)
 _DAMAGE_TOO = (RuntimeError, MemoryError, ArithmeticError, OSError)
 
@@ -45,56 +49,115 @@ def save_model(model: Model, path: str | Path) -> None:
         "fingerprints": model.fingerprints,
         "markers": [marker.state() for marker in model.markers],
     }
-    manifest = json.dumps(document, default=encode, indent=1)
+    manifest = json.dumps(document, default=encode, indent=1).encode()
+    digests = {}
     with (
         replacing(Path(path)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        with archive.open(MANIFEST, "w") as file:
-            file.write(manifest.encode())
+
+        def write(name: str, content: bytes) -> None:
+            digests[name] = _digest(content)
+            # Unlike `writestr`, this records no time, so the same model is the same file.
+            with archive.open(name, "w", force_zip64=len(content) > 2**30) as file:
+                file.write(content)
+
+        write(MANIFEST, manifest)
         for number, array in enumerate(arrays):
-            with archive.open(f"{number}.npy", "w") as file:
-                np.lib.format.write_array(file, array, allow_pickle=False)
+            np.lib.format.write_array(buffer := io.BytesIO(), array, allow_pickle=False)
+            write(f"{number}.npy", buffer.getvalue())
+        write(DIGESTS, json.dumps(digests, indent=1).encode())
+        _check_size(archive, path)
 
 
 def load_model(path: str | Path) -> Model:
+    _check_exists(path)
+    return _load(path, path)
+
+
+def model_content(path: str | Path) -> bytes:
+    """A model file's bytes, for a caller that keeps or names the very model that it loads."""
+    _check_exists(path)
+    if Path(path).stat().st_size > MAX_UNPACKED_BYTES:
+        raise EssaymarkError(f"{path} is over {MAX_UNPACKED_BYTES >> 30} GiB, the limit for a model.")
+    return Path(path).read_bytes()
+
+
+def model_from_content(content: bytes, name: str | Path = "The model") -> Model:
+    return _load(io.BytesIO(content), name)
+
+
+def _check_exists(path: str | Path) -> None:
     if not Path(path).is_file():
         raise EssaymarkError(f"There is no model file {path}. Make one with: essaymark train ESSAYS -o MODEL")
+
+
+def _load(source: str | Path | io.BytesIO, name: str | Path) -> Model:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _read(archive, path)
+        with zipfile.ZipFile(source) as archive:
+            return _read(archive, name)
     except EssaymarkError:
         raise
     except PermissionError as error:
-        raise EssaymarkError(f"Could not read {path}: {error.strerror}.") from error
+        raise EssaymarkError(f"Could not read {name}: {error.strerror}.") from error
     except (*_DAMAGE, *_DAMAGE_TOO) as error:
         raise EssaymarkError(
-            f"{path} is damaged, or is not an essaymark model. Copy it again, or train a new one."
+            f"{name} is damaged, or is not an essaymark model. Copy it again, or train a new one."
         ) from error
 
 
-def _read(archive: zipfile.ZipFile, path: str | Path) -> Model:
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise EssaymarkError(f"{path} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB, the limit for a model.")
+def _read(archive: zipfile.ZipFile, name: str | Path) -> Model:
+    _check_size(archive, name)
+    manifest = _unpack(archive, MANIFEST)
+    header = json.loads(manifest)
+    if header["format"] > FORMAT:
+        raise EssaymarkError(
+            f"{name} was made by a newer essaymark ({header.get('essaymark')}) than this one "
+            f"({__version__}). Upgrade essaymark to use it."
+        )
+    # The compiled loops check no bounds, and a wrong weight gives a wrong score in silence. So nothing is
+    # used unless it is as it was saved. A zip's own checksums cannot show that: repacking renews them.
+    digests = json.loads(_unpack(archive, DIGESTS)) if DIGESTS in archive.namelist() else None
+
+    def checked(member: str, content: bytes) -> bytes:
+        if digests is not None and _digest(content) != digests[member]:
+            raise ValueError(f"{member} has changed")
+        return content
 
     def decode(value: dict[str, Any]) -> Any:
         if ARRAY not in value:
             return value
-        with archive.open(f"{value[ARRAY]}.npy") as file:
-            array = np.lib.format.read_array(file, allow_pickle=False)
-            file.read()  # the checksum is tested at the end
-        return array
+        member = f"{value[ARRAY]}.npy"
+        content = checked(member, _unpack(archive, member))
+        return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
-    manifest = archive.read(MANIFEST)
-    header = json.loads(manifest)
-    if header["format"] > FORMAT:
-        raise EssaymarkError(
-            f"{path} was made by a newer essaymark ({header.get('essaymark')}) than this one "
-            f"({__version__}). Upgrade essaymark to use it."
-        )
-    document = json.loads(manifest, object_hook=decode)
+    document = json.loads(checked(MANIFEST, manifest), object_hook=decode)
     options = Options(**document["options"])
     markers = tuple(Marker.from_state(state, options) for state in document["markers"])
     if not markers:
         raise ValueError("no markers")
     return Model(tuple(document["traits"]), options, markers, document["fingerprints"])
+
+
+def _check_size(archive: zipfile.ZipFile, name: str | Path) -> None:
+    members = archive.infolist()
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES or any(
+        member.filename in (MANIFEST, DIGESTS) and member.file_size > MAX_JSON_BYTES for member in members
+    ):
+        raise EssaymarkError(
+            f"{name} unpacks to more than a model's limit of {MAX_UNPACKED_BYTES >> 30} GiB, or "
+            f"{MAX_JSON_BYTES >> 20} MiB of JSON. Train on fewer prompts at a time."
+        )
+
+
+def _unpack(archive: zipfile.ZipFile, member: str) -> bytes:
+    info = archive.getinfo(member)
+    # zipfile bounds what it unpacks at a time only for these two.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("an unusual compression")
+    with archive.open(info) as file:
+        return file.read(info.file_size + 1)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import essaymark
 from essaymark import EssaymarkError, load_model, save_model
-from essaymark.model_file import FORMAT, MANIFEST
+from essaymark.model_file import DIGESTS, FORMAT, MANIFEST
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,7 @@ def test_a_loaded_model_says_the_same(saved, model, sheet):
 def test_it_holds_json_and_numbers_and_no_text(saved, sheet):
     with zipfile.ZipFile(saved) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
+    assert set(json.loads(members.pop(DIGESTS))) == set(members)
     manifest = json.loads(members.pop(MANIFEST))
     assert (manifest["format"], manifest["essaymark"]) == (FORMAT, essaymark.__version__)
     assert manifest["agreement"][0]["marked"] == 40

@@ -16,7 +16,7 @@ from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
 from essaymark.feedback.results import Result, results_of
 from essaymark.model import Model, check_lengths
-from essaymark.model_file import load_model
+from essaymark.model_file import model_from_content
 from essaymark.options import Options
 from essaymark.scoring import Scores, score_essays
 from essaymark.starter import marking_order
@@ -58,7 +58,7 @@ class Classroom:
     def add(self, essays: Essays, name: str, model: bytes | None = None) -> int:
         """Keep a class, or find the one with the very same essays. `model` is a model file's content."""
         _check_size(essays)
-        trained = self._load(model)
+        trained = _load(model)
         if len(traits := trained.traits if trained else tuple(essays.marks)) > 1:
             raise EssaymarkError(
                 f"The page takes one mark for each essay, and these are for {listed(traits)}. "
@@ -116,14 +116,11 @@ class Classroom:
         if question and essays.files is not None:
             essays = without_question(essays, question)
         options = Options(scale=scale or None, question=question or None)
-        return Prepared(essays, self._load(model), options, _in_turn(essays, marking_order(essays, options)))
+        return Prepared(essays, _load(model), options, _in_turn(essays, marking_order(essays, options)))
 
-    def _load(self, model: bytes | None) -> Model | None:
-        if model is None:
-            return None
-        with self.store.scratch() as folder:
-            (folder / "model").write_bytes(model)
-            return load_model(folder / "model")
+
+def _load(model: bytes | None) -> Model | None:
+    return None if model is None else model_from_content(model)
 
 
 def prompt_of(essays: Essays, position: int) -> str:
