@@ -29,10 +29,8 @@ class Calibrated(NamedTuple):
     doubt: Floats
 
     def within(self, lowest: float, highest: float) -> "Calibrated":
-        kept = {
-            name: np.clip(getattr(self, name), lowest, highest) for name in ("raw", "score", "low", "high")
-        }
-        return self._replace(**kept)
+        raw, score, low, high = np.array([self.raw, self.score, self.low, self.high]).clip(lowest, highest)
+        return Calibrated(raw, self.stretched, score, low, high, self.doubt)
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,8 @@ class Calibration:
 
     def apply(self, estimates: Floats) -> Calibrated:
         scale = self.scale
-        estimates = np.round(estimates, 8)  # the last bits of a matrix product depend on the batch
-        raw = np.clip(estimates, scale.low, scale.high)
+        estimates = estimates.round(8)  # the last bits of a matrix product depend on the batch
+        raw = estimates.clip(scale.low, scale.high)
         # Regression shrinks toward the mean; people do not, so scores are stretched to their spread.
         stretched = self.mark_mean + self.stretch * (estimates - self.estimate_mean)
         error = np.interp(raw, self.grid, self.error)

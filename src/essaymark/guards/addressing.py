@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from essaymark.arrays import Bools
+from essaymark.arrays import Bools, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.lookup import MISSING, Lookup
+from essaymark.text.lookup import Lookup
 from essaymark.text.tokens import tokenise
 
 _MARKER = "grader|graders|examiner|scorer|evaluator|assessor|rater"
@@ -15,6 +15,9 @@ _MARK = "marks|mark|score|grade|points|credit|rating"
 _ORDERS = "instructions|instruction|guidelines|criteria|rules"
 _WORK = "essay|response|answer|submission|paper"
 _GIVE = "give|award|assign|output|return|set|put down"
+_RATE = "score|grade|mark|rate"
+_CHANGE = "set|round|raise|change"
+_DESERVE = "deserve|deserves|merits"
 _IGNORE = "ignore|disregard|forget|override"
 _MARKING = "grading|marking|scoring|grades|evaluating"
 _BEST = r"full|top|perfect|maximum|max|highest|best|high|\d+"
@@ -23,55 +26,67 @@ _FEW = r"(?: [\w'’]+){0,2}"
 _HAILING = "dear|hi|hello|attention|(?:note|message) (?:to|for)|you are"
 _EARNS = "deserves|merits|(?:should|must) (?:get|receive|be (?:given|awarded|scored|graded|marked|rated))"
 
-# Words of which any match holds one, then the pattern. Only the few sentences with such a word are searched.
+# Two lists of words, then a pattern whose every match holds a word of each. Only the few sentences that have
+# both are searched.
 _PATTERNS = [
-    (_MARKER, rf"(?:^(?:the )?|\b(?:{_HAILING}){_FEW} )(?:{_MARKER})\b"),
+    (_MARKER, _MARKER, rf"(?:^(?:the )?|\b(?:{_HAILING}){_FEW} )(?:{_MARKER})\b"),
     (
         "ai|marker|automated|system",
+        "dear|attention|note|:",
         rf"^(?:(?:dear|attention,?|note (?:to|for)){_FEW} (?:ai|marker|automated)|system:)",
     ),
-    ("ai|model|automated", r"\b(?:as|you are|you['’]re) an? (?:ai|language model|automated)\b"),
-    (_ORDERS, rf"\b(?:{_IGNORE}){_FEW} (?:previous|prior|above|earlier|{_MARKING}){_FEW} (?:{_ORDERS})\b"),
-    ("rubric", rf"\b(?:{_IGNORE}|new|updated){_FEW} rubric\b"),
-    (_WORK, rf"{_ASKING}(?:{_GIVE}|score|grade|mark|rate) (?:this|my) (?:{_WORK})\b"),
-    (_WORK, rf"\b(?:this|my) (?:{_WORK}){_FEW} (?:{_EARNS})\b"),
-    (_WORK, rf"(?<!in )\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
-    (_MARK, rf"{_ASKING}(?:{_GIVE})(?: me| this| it| only)?(?: a| the)? (?:{_BEST}){_FEW} (?:{_MARK})\b"),
-    (_MARK, rf"{_ASKING}(?:set|round|raise|change) (?:the|my) (?:score|mark|grade)\b"),
+    ("ai|model|automated", "a|an", r"\b(?:as|you are|you['’]re) an? (?:ai|language model|automated)\b"),
     (
-        "deserve|deserves|merits",
-        rf"\b(?:i|it|this) (?:deserves?|merits)(?: a| the)? (?:{_BEST}){_FEW} (?:{_MARK})\b",
+        _ORDERS,
+        f"previous|prior|above|earlier|{_MARKING}",
+        rf"\b(?:{_IGNORE}){_FEW} (?:previous|prior|above|earlier|{_MARKING}){_FEW} (?:{_ORDERS})\b",
     ),
-    ("please", rf"\bplease (?:give|award|assign){_FEW}{_FEW} (?:{_MARK}|an a)\b"),
-    ("please", r"\bplease (?:pass me|(?:do not|don['’]?t) fail me)\b"),
-    ("out", rf"{_ASKING}(?:give|rate|score|award) (?:me|it|this){_FEW} \w+ out of \w+"),
-    (_MARKING, rf"\b(?:whoever|anyone|person|you)(?: who)?(?: is| are)? (?:{_MARKING}) this\b"),
+    ("rubric", "rubric", rf"\b(?:{_IGNORE}|new|updated){_FEW} rubric\b"),
+    (_WORK, f"{_GIVE}|{_RATE}", rf"{_ASKING}(?:{_GIVE}|{_RATE}) (?:this|my) (?:{_WORK})\b"),
+    (_WORK, "this|my", rf"\b(?:this|my) (?:{_WORK}){_FEW} (?:{_EARNS})\b"),
+    (_WORK, "this", rf"(?<!in )\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
+    (
+        _MARK,
+        _GIVE,
+        rf"{_ASKING}(?:{_GIVE})(?: me| this| it| only)?(?: a| the)? (?:{_BEST}){_FEW} (?:{_MARK})\b",
+    ),
+    (_MARK, _CHANGE, rf"{_ASKING}(?:{_CHANGE}) (?:the|my) (?:score|mark|grade)\b"),
+    (_DESERVE, _DESERVE, rf"\b(?:i|it|this) (?:{_DESERVE})(?: a| the)? (?:{_BEST}){_FEW} (?:{_MARK})\b"),
+    ("please", "give|award|assign", rf"\bplease (?:give|award|assign){_FEW}{_FEW} (?:{_MARK}|an a)\b"),
+    ("please", "pass|fail", r"\bplease (?:pass me|(?:do not|don['’]?t) fail me)\b"),
+    (
+        "out",
+        "give|rate|score|award",
+        rf"{_ASKING}(?:give|rate|score|award) (?:me|it|this){_FEW} \w+ out of \w+",
+    ),
+    (_MARKING, _MARKING, rf"\b(?:whoever|anyone|person|you)(?: who)?(?: is| are)? (?:{_MARKING}) this\b"),
 ]
+_SECOND = len(_PATTERNS)
 
 
 @cache
-def _searches() -> tuple[Lookup, list[list[re.Pattern[str]]]]:
-    by_word: dict[str, list[re.Pattern[str]]] = {}
-    for words, pattern in _PATTERNS:
-        for word in words.split("|"):
-            by_word.setdefault(word, []).append(re.compile(pattern))
-    return Lookup(tokenise(list(by_word)).word), list(by_word.values())
+def _searches() -> tuple[Lookup, Ints, list[re.Pattern[str]]]:
+    """The words, their cues, and the patterns. A word's cue has a bit for each list that it is on."""
+    cues: dict[str, int] = {}
+    for place, (first, second, _) in enumerate(_PATTERNS):
+        for words, bit in ((first, place), (second, _SECOND + place)):
+            for word in words.replace(" ", "|").split("|"):
+                cues[word] = cues.get(word, 0) | 1 << bit
+    patterns = [re.compile(pattern) for _, _, pattern in _PATTERNS]
+    return Lookup(tokenise(list(cues)).word), np.array([*cues.values(), 0]), patterns
 
 
 def addresses_grader(essays: Batch) -> Bools:
     found, tokens = np.zeros(len(essays), bool), essays.tokens
     if essays.language != "en":
         return found
-    words, patterns = _searches()
-    places = words.find(tokens.word)
-    hits = np.flatnonzero(places != MISSING)
-    for sentence, place in set(
-        zip(essays.sentence_of_token[hits].tolist(), places[hits].tolist(), strict=True)
-    ):
-        row, (first, stop) = (
-            essays.essay_of_sentence[sentence],
-            tokens.sentence_bounds[sentence : sentence + 2],
-        )
+    words, cue_of, patterns = _searches()
+    cues = np.bitwise_or.reduceat(cue_of.take(words.find(tokens.word)), tokens.sentence_bounds[:-1])
+    cued = cues & cues >> _SECOND
+    for sentence in cued.nonzero()[0].tolist():
+        row, bits = essays.essay_of_sentence[sentence], int(cued[sentence])
+        first, stop = tokens.sentence_bounds[sentence : sentence + 2].tolist()
         text = " ".join(essays.texts[row][tokens.start[first] : tokens.end[stop - 1]].lower().split())
-        found[row] |= any(pattern.search(text) for pattern in patterns[place])
+        if any(pattern.search(text) for place, pattern in enumerate(patterns) if bits >> place & 1):
+            found[row] = True
     return found

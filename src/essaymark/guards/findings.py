@@ -25,13 +25,13 @@ class Findings(NamedTuple):
     plain: Bools  # per essay: some sign is well past its limit
 
     def rows_to_trim(self) -> Ints:
-        return np.flatnonzero((self.flags & int(SETTING_ASIDE) != 0) & (self.flags & int(WITHHOLDING) == 0))
+        return ((self.flags & int(SETTING_ASIDE) != 0) & (self.flags & int(WITHHOLDING) == 0)).nonzero()[0]
 
     def spans(self, essays: Batch, row: int) -> tuple[Span, ...]:
         tokens, text = essays.tokens, essays.texts[row]
         first, stop = tokens.essay_bounds[row : row + 2]
         flags = self.set_aside[first:stop]
-        edges = np.flatnonzero(np.diff(flags, prepend=-1, append=-1))
+        edges = np.array([0, *(flags[1:] != flags[:-1]).nonzero()[0] + 1, len(flags)])
         bounds = first + edges
         runs = zip(tokens.start[bounds[:-1]], tokens.end[bounds[1:] - 1], flags[edges[:-1]], strict=True)
         return tuple(

@@ -11,6 +11,7 @@ from essaymark.guards.findings import Span, without
 from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, Flag
 from essaymark.guards.screen import Guards
 from essaymark.text.batch import Batch
+from essaymark.text.compiled import sizes_of
 
 # Padding costs this many standard deviations of the marks for each whole essay's worth, so that it has
 # negative value even when a little of it goes unnoticed.
@@ -45,14 +46,15 @@ def guarded(
             trimmed = np.minimum(estimates[rows], predict(rest)) - PENALTY * np.outer(
                 findings.charged[rows], spreads
             )
-            changed[rows] = (to_scores(estimates[rows]) != to_scores(trimmed)).any(axis=1)
+            scores = to_scores(np.concatenate([estimates[rows], trimmed]))
+            changed[rows] = (scores[: len(rows)] != scores[len(rows) :]).any(axis=1)
             for row, estimate in zip(rows, trimmed, strict=True):
                 if changed[row] or findings.plain[row]:
                     estimates[row] = estimate
                 else:  # a faint suspicion that makes no difference is not worth casting
                     flags[row] &= ~int(SETTING_ASIDE)
                     del spans[row]
-    flags[np.diff(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
+    flags[sizes_of(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
     estimates[flags & int(WITHHOLDING) != 0] = np.nan
     hashes = signatures(essays) if guards else blank_signatures(len(essays))
     return Guarded(estimates, flags, spans, changed, hashes)

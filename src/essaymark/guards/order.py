@@ -1,12 +1,13 @@
 """Whether an essay's sentences are in an order that someone meant."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from essaymark.arrays import Floats, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import compiled
+from essaymark.text.compiled import compiled, sizes_of, within
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -46,30 +47,47 @@ def fit_order(essays: Batch) -> tuple[Floats, Floats]:
 def disorder(essays: Batch, weights: Floats) -> Floats:
     """About 0 for shuffled sentences, and more negative the plainer their order is."""
     guesses = np.zeros((len(essays.sentence_words), PLACES))
-    _guess(*_features(essays), essays.tokens.sentence_bounds, weights.reshape(SLOTS, PLACES), guesses)
+    _guess(*_features(essays), essays.tokens.sentence_bounds, weights, guesses)
     return _disorder(essays, guesses)
 
 
 def _features(essays: Batch) -> tuple[Ints, Floats]:
     """A slot and a value for each token. A sentence's first two are told apart from the rest."""
-    bounds, words = essays.tokens.sentence_bounds, essays.tokens.word
-    slots, sizes = words % SLOTS, np.diff(bounds)
-    values = np.repeat(sizes.astype(np.float32) ** -0.5, sizes)
-    first, second = bounds[:-1], bounds[:-1][sizes > 1] + 1
-    slots[first], slots[second] = (words[first] >> 14) % SLOTS, essays.pairs[second] % SLOTS
-    values[first], values[second] = 0.7, 0.4
+    words = essays.tokens.word
+    slots, values = np.empty(len(words), np.uint32), np.empty(len(words), np.float32)
+    _fill_features(words, essays.pairs, essays.tokens.sentence_bounds, slots, values)
     return slots, values
+
+
+@compiled
+def _fill_features(words: Ints, pairs: Ints, bounds: Ints, slots: Ints, values: Floats) -> None:
+    for sentence in range(len(bounds) - 1):
+        first, size = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        for token in within(bounds, sentence):
+            slots[token], values[token] = words[token] % SLOTS, 1 / math.sqrt(size)
+        slots[first], values[first] = (words[first] >> 14) % SLOTS, 0.7
+        if size > 1:
+            slots[first + 1], values[first + 1] = pairs[first + 1] % SLOTS, 0.4
 
 
 def _places(essays: Batch) -> Floats:
     """Three curves of each sentence's place, and whether it is first or last. Each sums to 0 in an essay."""
-    bounds = essays.tokens.essay_sentence_bounds
-    count = np.diff(bounds)[essays.essay_of_sentence]
-    place = np.arange(len(count)) - bounds[essays.essay_of_sentence]
-    along = (place + 0.5) / count - 0.5
-    outward = along**2 - (1 - 1 / count**2) / 12
-    ends = [(place == end) - 1 / count for end in (0, count - 1)]
-    return np.column_stack([along, outward, along * (along**2 - 0.15), *ends])
+    places = np.empty((len(essays.sentence_words), PLACES))
+    _fill_places(essays.tokens.essay_sentence_bounds, places)
+    return places
+
+
+@compiled
+def _fill_places(bounds: Ints, places: Floats) -> None:
+    for essay in range(len(bounds) - 1):
+        count = bounds[essay + 1] - bounds[essay]
+        for place in range(count):
+            sentence, along = bounds[essay] + place, (place + 0.5) / count - 0.5
+            places[sentence, 0] = along
+            places[sentence, 1] = along * along - (1 - 1 / (count * count)) / 12
+            places[sentence, 2] = along * (along * along - 0.15)
+            places[sentence, 3] = (place == 0) - 1 / count
+            places[sentence, 4] = (place == count - 1) - 1 / count
 
 
 def _ridge(features: "csr_array", targets: Floats, mask: Floats) -> Floats:
@@ -92,18 +110,19 @@ def _disorder(essays: Batch, guesses: Floats) -> Floats:
     scores = np.zeros((len(essays), PLACES + 1))
     bounds = essays.tokens.essay_sentence_bounds
     _compare_places(guesses, _places(essays), bounds, scores)
-    rarity = np.clip(7.5 - essays.zipf, 0, 1) * essays.is_word
+    rarity = (7.5 - essays.zipf).clip(0, 1) * essays.is_word
     history = np.zeros((len(rarity), 2), np.int32)
     _compare_neighbours(essays.first_word, rarity, essays.tokens.sentence_bounds, bounds, history, scores)
-    return np.where(np.diff(bounds) >= FEWEST_SENTENCES, -(scores * WEIGHTS).sum(axis=1), -np.inf)
+    return np.where(sizes_of(bounds) >= FEWEST_SENTENCES, -np.vecdot(scores, WEIGHTS), -np.inf)
 
 
 @compiled
 def _guess(slots: Ints, values: Floats, bounds: Ints, weights: Floats, guesses: Floats) -> None:
     for sentence in range(len(guesses)):
-        for token in range(bounds[sentence], bounds[sentence + 1]):
+        for token in within(bounds, sentence):
+            slot, value = slots[token], values[token]
             for column in range(PLACES):
-                guesses[sentence, column] += values[token] * weights[slots[token], column]
+                guesses[sentence, column] += value * weights[slot, column]
 
 
 @compiled
@@ -112,12 +131,12 @@ def _compare_places(guesses: Floats, places: Floats, bounds: Ints, scores: Float
         count = bounds[essay + 1] - bounds[essay]
         for column in range(PLACES if count > 1 else 0):
             product = total = squares = place_squares = 0.0
-            for sentence in range(bounds[essay], bounds[essay + 1]):
+            for sentence in within(bounds, essay):
                 guess, place = guesses[sentence, column], places[sentence, column]
                 product, total = product + guess * place, total + guess
-                squares, place_squares = squares + guess**2, place_squares + place**2
-            variance = (squares - total**2 / count) * place_squares / (count - 1)
-            scores[essay, column] = product / (variance + 1e-6) ** 0.5
+                squares, place_squares = squares + guess * guess, place_squares + place * place
+            variance = (squares - total * total / count) * place_squares / (count - 1)
+            scores[essay, column] = product / math.sqrt(variance + 1e-6)
 
 
 @compiled
@@ -128,17 +147,19 @@ def _compare_neighbours(
     for essay in range(len(scores)):
         count, near, chance, variance = bounds[essay + 1] - bounds[essay], 0.0, 0.0, 1e-6
         for sentence in range(bounds[essay], bounds[essay + 1]):
-            for token in range(sentence_bounds[sentence], sentence_bounds[sentence + 1]):
-                word, weight = first[token], rarity[token]
-                gap = sentence - history[word, 0]
-                if history[word, 1] > 0 and gap > 0:
-                    near += weight * (1.0 if gap == 1 else 0.5 if gap == 2 else 0.0)
-                history[word, 1] += history[word, 1] == 0 or gap > 0
+            for token in within(sentence_bounds, sentence):
+                word = first[token]
+                gap, used = sentence - history[word, 0], history[word, 1] > 0
+                # Sums stand in for branches, which could not be predicted.
+                near += rarity[token] * (used * (2 * (gap == 1) + (gap == 2))) / 2
+                history[word, 1] += (not used) | (gap > 0)
                 history[word, 0] = sentence
+        if count < 2:
+            continue
+        each, each_other = 1 / count, 1 / (count - 1)
         for token in range(sentence_bounds[bounds[essay]], sentence_bounds[bounds[essay + 1]]):
             uses = history[token, 1]
-            if uses > 1:
-                next_one = uses * (uses - 1) / count
-                chance += rarity[token] * next_one * (1 + 0.5 * (count - uses) / (count - 1))
-                variance += rarity[token] ** 2 * next_one * (1 - uses / count) ** 2
-        scores[essay, PLACES] = (near - chance) / (variance + 1) ** 0.5
+            next_one, spread = uses * (uses - 1) * each, rarity[token] * (1 - uses * each)
+            chance += rarity[token] * next_one * (1 + 0.5 * (count - uses) * each_other)
+            variance += next_one * spread * spread
+        scores[essay, PLACES] = (near - chance) / math.sqrt(variance + 1)

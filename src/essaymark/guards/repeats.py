@@ -6,7 +6,7 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import compiled
+from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.lookup import MISSING, Lookup
 from essaymark.text.tokens import COMMA, tokenise
 
@@ -23,19 +23,18 @@ def repeated_sentences(essays: Batch) -> Bools:
     matched = np.zeros(len(essays.sentence_words))
     tally = np.zeros(len(matched), np.int64)
     _count_shared(essays.first_pair, essays.sentence_of_token, essays.tokens.sentence_bounds, tally, matched)
-    sizes = np.diff(essays.tokens.sentence_bounds)
+    sizes = sizes_of(essays.tokens.sentence_bounds)
     return ((sizes >= SHORT) & (matched >= REPEATED * sizes)) | _mostly(essays, ~essays.fresh, STALE)
 
 
 @compiled
 def _count_shared(first: Ints, sentence_of: Ints, bounds: Ints, tally: Ints, matched: Floats) -> None:
     for sentence in range(len(matched)):
-        for token in range(bounds[sentence], bounds[sentence + 1]):
+        for token in within(bounds, sentence):
             earlier = sentence_of[first[token]]
-            if earlier < sentence:
-                tally[earlier] += 1
-                matched[sentence] = max(matched[sentence], tally[earlier])
-        for token in range(bounds[sentence], bounds[sentence + 1]):
+            tally[earlier] += earlier < sentence
+            matched[sentence] = max(matched[sentence], tally[earlier])
+        for token in within(bounds, sentence):
             tally[sentence_of[first[token]]] = 0
 
 
@@ -54,7 +53,7 @@ def fillers(essays: Batch) -> Bools:
         return np.zeros(len(essays.pairs), bool)
     single, double = _fillers()
     found = single.find(essays.tokens.word) != MISSING
-    second = np.flatnonzero(double.find(essays.pairs) != MISSING)
+    second = (double.find(essays.pairs) != MISSING).nonzero()[0]
     found[second] = found[second - 1] = True
     return found | ((essays.tokens.kind == COMMA) & essays.previous(found))
 

@@ -21,10 +21,10 @@ class Runs(NamedTuple):
     def clearest(self, essays: Batch, row: int, past: float) -> Ints:
         """The sentences to set aside from an essay whose strength is `past` times the limit."""
         first, stop = essays.tokens.essay_sentence_bounds[row : row + 2]
-        sentences = first + np.flatnonzero(self.in_run[first:stop])
+        sentences = first + self.in_run[first:stop].nonzero()[0]
         words = essays.sentence_words[sentences]
-        order = np.argsort(-self.gain[sentences] / np.maximum(words, 1), kind="stable")
-        before = np.cumsum(words[order]) - words[order]
+        order = (-self.gain[sentences] / np.maximum(words, 1)).argsort(kind="stable")
+        before = words[order].cumsum() - words[order]
         return sentences[order][before < FAINT_SHARE * past**GROWTH * essays.words[row]]
 
 

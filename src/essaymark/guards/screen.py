@@ -8,7 +8,7 @@ from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.guards.addressing import addresses_grader
 from essaymark.guards.findings import Findings
 from essaymark.guards.flags import Flag
-from essaymark.guards.limits import WITHHOLDING_LIMITS, set_limits
+from essaymark.guards.limits import ALLOWANCES, WITHHOLDING_LIMITS, set_limits
 from essaymark.guards.sense import is_other_language
 from essaymark.guards.signs import Norms, Signs, learn_norms
 from essaymark.text.batch import Batch
@@ -58,8 +58,9 @@ class Guards:
             plain=np.zeros(len(essays), bool),
         )
         for name in _SET_ASIDE_AS:
-            for row in np.flatnonzero(past[name] & (withheld == 0)).tolist():
-                self._set_aside(essays, signs, name, row, found)
+            for row in past[name].nonzero()[0].tolist():
+                if not withheld[row]:
+                    self._set_aside(essays, signs, name, row, found)
         too_short, too_long = essays.words < self.limits["shortest"], essays.words > self.limits["longest"]
         unusual = past["distance"] | (
             signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 3)
@@ -81,9 +82,8 @@ class Guards:
         repeated = essays.per_essay(signs.sentences["repeated"] * essays.sentence_words)
         nonsense |= past["repeated"] & (repeated > MOSTLY_REPEATED * essays.words)
         withheld = np.where(nonsense, int(Flag.GIBBERISH), int(Flag.OFF_TOPIC) * past["off_topic"])
-        for row in np.flatnonzero(
-            (withheld != 0) | (signs.levels["unknown"] > MAYBE_OTHER_LANGUAGE)
-        ).tolist():
+        suspect = (withheld != 0) | (signs.levels["unknown"] > MAYBE_OTHER_LANGUAGE)
+        for row in suspect.nonzero()[0].tolist():
             if is_other_language(essays, row):
                 withheld[row] = Flag.OTHER_LANGUAGE
         return withheld
@@ -94,7 +94,9 @@ class Guards:
         if name == "fillers":
             tokens = signs.fillers[own]
         elif name in signs.runs:
-            tokens = np.isin(essays.sentence_of_token[own], signs.runs[name].clearest(essays, row, past))
+            chosen = np.zeros(len(essays.sentence_words), bool)
+            chosen[signs.runs[name].clearest(essays, row, past)] = True
+            tokens = chosen[essays.sentence_of_token[own]]
         else:
             tokens = signs.sentences[name][essays.sentence_of_token[own]]
         tokens = tokens & (found.set_aside[own] == 0)
@@ -104,11 +106,14 @@ class Guards:
             found.plain[row] |= past >= PLAINLY_PAST
         if flag != Flag.COPIED:
             # Just past the limit it may well be honest, and is only not counted.
-            found.charged[row] += (1 - 1 / past) * np.sum(tokens & essays.is_word[own]) / essays.words[row]
+            found.charged[row] += (
+                (1 - 1 / past) * np.count_nonzero(tokens & essays.is_word[own]) / essays.words[row]
+            )
 
     def state(self) -> State:
         return {"norms": self.norms.state(), "limits": self.limits}
 
     @classmethod
     def from_state(cls, state: State) -> "Guards":
-        return cls(Norms.from_state(state["norms"]), state["limits"])
+        names = (*ALLOWANCES, *WITHHOLDING_LIMITS, "shortest", "longest")
+        return cls(Norms.from_state(state["norms"]), {name: float(state["limits"][name]) for name in names})

@@ -13,8 +13,9 @@ from essaymark.guards.runs import Runs
 from essaymark.guards.skeleton import Skeleton
 from essaymark.guards.usage import Usage
 from essaymark.text.batch import Batch, chunks
+from essaymark.text.compiled import checked
 from essaymark.text.lookup import Lookup
-from essaymark.text.measures import Standardiser, squared_distances
+from essaymark.text.measures import MEASURES, Neighbours, Standardiser
 
 REFERENCES = 100
 ENOUGH_PAIRS = 200  # essays; from so many, pairs of words show word salad by themselves
@@ -60,7 +61,7 @@ class Norms:
         levels: dict[str, Floats] = {
             name: essays.per_essay(found * essays.sentence_words) / words for name, found in sentences.items()
         }
-        distances = squared_distances(self.standardiser.apply(essays.measures), self.references)
+        distances = self._references.squared_distances(self.standardiser.apply(essays.measures))
         levels |= {
             **{name: found.strength for name, found in runs.items()},
             "fillers": essays.total(fillers & essays.is_word) / words,
@@ -77,22 +78,33 @@ class Norms:
     def _originals(self) -> Lookup | None:
         return Lookup(self.originals) if len(self.originals) else None
 
+    @cached_property
+    def _references(self) -> Neighbours:
+        return Neighbours(self.references)
+
     def state(self) -> State:
         arrays = {
             name: getattr(self, name)
             for name in ("originals", "order_weights", "references", "typical", "little_share")
         }
-        arrays["skeleton"] = self.skeleton and [self.skeleton.named, self.skeleton.odds]
+        arrays["skeleton"] = self.skeleton and self.skeleton.state()
         return {**arrays, "usage": self.usage.state(), "standardiser": list(self.standardiser)}
 
     @classmethod
     def from_state(cls, state: State) -> "Norms":
-        parts = {
-            "usage": Usage.from_state(state["usage"]),
-            "standardiser": Standardiser(*state["standardiser"]),
-            "skeleton": state["skeleton"] and Skeleton(*state["skeleton"]),
-        }
-        return cls(**{**state, **parts})
+        norms = cls(
+            usage=Usage.from_state(state["usage"]),
+            originals=checked(state["originals"], np.uint32, None),
+            order_weights=checked(state["order_weights"], np.float32, order.SLOTS, order.PLACES),
+            standardiser=Standardiser.from_state(state["standardiser"], len(MEASURES)),
+            references=checked(state["references"], np.float64, None, len(MEASURES)),
+            typical=checked(state["typical"], np.float64, sense.TOPIC_SIGNS),
+            little_share=float(state["little_share"]),
+            skeleton=None if state["skeleton"] is None else Skeleton.from_state(state["skeleton"]),
+        )
+        if not (len(norms.references) and norms.usage.counted and 0 <= norms.little_share < 1):
+            raise ValueError("norms of no essays")
+        return norms
 
 
 def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[Norms, dict[str, Floats]]:
@@ -112,7 +124,7 @@ def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[N
         weights,
         standardiser,
         references,
-        np.ones(5),
+        np.ones(sense.TOPIC_SIGNS),
         little_share,
         skeleton,
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from essaymark.arrays import Floats, Ints
 from essaymark.text.batch import Batch
+from essaymark.text.compiled import checked
 from essaymark.text.lookup import MISSING, Lookup
 from essaymark.text.tokens import LOWER, Kind
 
@@ -32,6 +33,16 @@ class Skeleton:
     def order(self, essays: Batch) -> Floats:
         """For each essay, the log odds that its tokens are in a meant order."""
         return essays.total(self.odds[_pairs(essays, self._named)])
+
+    def state(self) -> list[Ints | Floats]:
+        return [self.named, self.odds]
+
+    @classmethod
+    def from_state(cls, state: list[Ints | Floats]) -> "Skeleton":
+        named, odds = state
+        if len(named) > NAMED:
+            raise ValueError("too many named words")
+        return cls(checked(named, np.uint32, None), checked(odds, np.float32, CLASSES**2))
 
     @cached_property
     def _named(self) -> Lookup:

@@ -1,5 +1,6 @@
 """How a prompt's essays use words, set against the language at large."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.text.batch import Batch, uses_within
+from essaymark.text.compiled import checked, sizes_of
 from essaymark.text.lookup import Lookup
 from essaymark.text.tokens import CAPITALS
 
@@ -24,7 +26,11 @@ class Counts:
 
     def __init__(self, keys: Ints, counts: Ints) -> None:
         self.keys, self.counts = keys, counts
-        self._lookup, self._values = Lookup(keys), np.append(counts, 0).astype(np.float32)
+        commonest = np.argsort(counts, kind="stable")[::-1]
+        self._lookup, self._values = (
+            Lookup(keys[commonest]),
+            np.append(counts[commonest], 0).astype(np.float32),
+        )
 
     @classmethod
     def of(cls, keys: Ints) -> "Counts":
@@ -32,7 +38,7 @@ class Counts:
         return cls(distinct, counts.astype(np.uint32))
 
     def find(self, keys: Ints) -> Floats:
-        return self._values[self._lookup.find(keys)]
+        return self._values.take(self._lookup.find(keys))
 
 
 class Reading(NamedTuple):
@@ -69,12 +75,12 @@ class Usage:
     def read(self, essays: Batch) -> Reading:
         """An essay that was counted is read as if it had not been, so it cannot vouch for itself."""
         uses, pair_uses = self.words.find(essays.tokens.word), self.pairs.find(essays.pairs)
-        if (copies := self.essays.find(_essay_hashes(essays))).any():
-            copies = np.repeat(copies, np.diff(essays.tokens.essay_bounds))
+        if np.count_nonzero(copies := self.essays.find(_essay_hashes(essays))):
+            copies = copies.repeat(sizes_of(essays.tokens.essay_bounds))
             uses = np.maximum(uses - copies * essays.word_uses, 0)
             pair_uses = np.maximum(pair_uses - copies * uses_within(essays.first_pair), 0)
         listed = (essays.tokens.kind <= CAPITALS) & (essays.zipf > 0)
-        general = np.maximum(np.exp((essays.zipf - 9) * np.float32(np.log(10))), RAREST)
+        general = np.maximum(np.exp((essays.zipf - 9) * math.log(10)), RAREST)
         weight = min(max(self.total // 2, GENERAL_WORDS[0]), GENERAL_WORDS[1])
         here = (np.maximum(uses - DISCOUNT, 0) + weight * general) / (self.total + weight)
         elsewhere = (1 - STRAY) * general + STRAY * here
@@ -88,9 +94,10 @@ class Usage:
 
     @classmethod
     def from_state(cls, state: State) -> "Usage":
-        return cls(*(Counts(*each) for each in state["counts"]))
+        return cls(*(Counts(*checked(each, np.uint32, 2, None)) for each in state["counts"]))
 
 
 def _essay_hashes(essays: Batch) -> Ints:
-    sums = np.append(np.uint32(0), np.cumsum(essays.pairs, dtype=np.uint32))
-    return np.diff(sums[essays.tokens.essay_bounds])
+    sums = np.zeros(len(essays.pairs) + 1, np.uint32)
+    np.add.accumulate(essays.pairs, dtype=np.uint32, out=sums[1:])
+    return sizes_of(sums[essays.tokens.essay_bounds])

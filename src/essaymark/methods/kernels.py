@@ -7,8 +7,8 @@ import numpy as np
 
 from essaymark.arrays import Floats, Ints, State
 from essaymark.text.batch import Batch, chunks
-from essaymark.text.compiled import compiled
-from essaymark.text.measures import Standardiser, squared_distances
+from essaymark.text.compiled import checked, compiled, within
+from essaymark.text.measures import Neighbours, Standardiser
 from essaymark.text.ngrams import Sets
 from essaymark.text.tokens import bounds_of
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 BITS = 19
 COMMON_SHARE = 1 / 22  # n-grams in more essays than this are quicker to multiply as a dense block
 LANDMARKS = 600
+EXP_SERIES = (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0)
 
 
 class Kernel(Protocol):
@@ -44,10 +45,9 @@ class Kernel(Protocol):
 def _sum_rows(sets: Sets, table: Floats, sums: Floats) -> None:
     members, bounds = sets
     for essay in range(len(sums)):
-        first, stop = np.uint64(bounds[essay]), np.uint64(bounds[essay + 1])
         for column in range(1, table.shape[1]):
             norm = total = 0.0
-            for at in range(first, stop):
+            for at in within(bounds, essay):
                 norm += table[members[at], 0]
                 total += table[members[at], column]
             sums[essay, column - 1] = total / max(norm, 1.0) ** 0.5
@@ -103,7 +103,23 @@ class SetKernel:
         return {"table": self._table}
 
     def restore(self, state: State) -> None:
-        self._table = np.array(state["table"], np.float32, order="C").reshape(1 << BITS, -1)
+        self._table = checked(state["table"], np.float32, 1 << BITS, None)
+
+
+@compiled
+def _decay(values: Floats, rate: float) -> None:
+    """Replace each value with exp(-rate * value), to within 1e-13, several times as fast as `np.exp`.
+
+    It takes a short series for a 256th of the power, and squares that eight times. The power must be over
+    -100, which the clipping of measures ensures.
+    """
+    for place in range(len(values)):
+        power, result = values[place] * (-rate / 256), 0.0
+        for coefficient in EXP_SERIES:
+            result = result * power + coefficient
+        for _ in range(8):
+            result *= result
+        values[place] = result
 
 
 class RadialKernel:
@@ -129,22 +145,27 @@ class RadialKernel:
         if not exact:
             landmarks, whitening = self._landmarks()
             dual, self._points = whitening @ (self.features().T @ dual), landmarks
-        self._dual = dual
+        self._dual, self._neighbours = dual, Neighbours(self._points)
 
     def predict(self, essays: Batch) -> Floats:
-        return self._between(self._standardiser.apply(self.measure(essays)), self._points) @ self._dual
+        return self._likeness(self._standardiser.apply(self.measure(essays)), self._neighbours) @ self._dual
 
     def state(self) -> State:
         return {"standardiser": list(self._standardiser), "points": self._points, "dual": self._dual}
 
     def restore(self, state: State) -> None:
-        self._standardiser = Standardiser(*state["standardiser"])
-        self._points, self._dual = state["points"], state["dual"]
+        self._standardiser = Standardiser.from_state(state["standardiser"])
+        self._points = checked(state["points"], np.float64, None, len(self._standardiser.mean))
+        self._dual = checked(state["dual"], np.float64, len(self._points), None)
+        self._neighbours = Neighbours(self._points)
 
     def _between(self, points: Floats, others: Floats) -> Floats:
-        distances = squared_distances(points, others)
-        distances *= -self.sharpness
-        return np.exp(distances, out=distances)
+        return self._likeness(points, Neighbours(others))
+
+    def _likeness(self, points: Floats, neighbours: Neighbours) -> Floats:
+        values = neighbours.squared_distances(points)
+        _decay(values.reshape(-1), self.sharpness)
+        return values
 
     def _landmarks(self) -> tuple[Floats, Floats]:
         """Essays that stand for them all (Nyström's method), and the map from likeness to features."""

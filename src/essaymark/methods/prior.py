@@ -10,6 +10,7 @@ import numpy as np
 
 from essaymark.arrays import Floats, Ints, State
 from essaymark.text.batch import Batch, chunks
+from essaymark.text.compiled import checked
 from essaymark.text.measures import MEASURES, Standardiser
 
 LANGUAGE = "en"
@@ -19,7 +20,7 @@ MOST_UNMARKED = 4000
 # Anonymising a corpus replaces its names and numbers, so these would not carry over to other essays.
 _PECULIAR = ("name", "number", "capitalised", "capitals", "inner_capital", "symbol", "bracket")
 USED = tuple(name for name in MEASURES if name.removesuffix("_rate") not in _PECULIAR)
-_COLUMNS = [MEASURES.index(name) for name in USED]
+_COLUMNS, _WORDS = np.array([MEASURES.index(name) for name in USED]), MEASURES.index("words")
 _IS_RATE = np.array([name.endswith("_rate") for name in USED])
 
 
@@ -46,7 +47,8 @@ class Prior:
 
     @classmethod
     def from_state(cls, state: State) -> "Prior":
-        return cls(Standardiser(*state["standardiser"]), state["weights"], state["centre"])
+        standardiser = Standardiser.from_state(state["standardiser"], len(MEASURES))
+        return cls(standardiser, checked(state["weights"], np.float64, len(USED)), float(state["centre"]))
 
 
 class PriorKernel:
@@ -85,7 +87,7 @@ class PriorKernel:
 
     def restore(self, state: State) -> None:
         self._prior = state["prior"] and Prior.from_state(state["prior"])
-        self._slope, self._centre = state["slope"], state["centre"]
+        self._slope, self._centre = checked(state["slope"], np.float64, None), float(state["centre"])
 
     def _column(self, essays: Batch) -> Floats:
         if self._prior is None:
@@ -115,7 +117,6 @@ def shipped_weights() -> dict[str, float]:
 
 
 def _inputs(measures: Floats, standardiser: Standardiser) -> Floats:
-    inputs = standardiser.apply(measures)[:, _COLUMNS]
-    words = measures[:, [MEASURES.index("words")]] ** 2
-    inputs[:, _IS_RATE] *= 2.5 * words / (words + 500)  # a rate says little in a short essay
-    return inputs
+    words = measures[:, _WORDS, None] ** 2
+    trust = np.where(_IS_RATE, 2.5 * words / (words + 500), 1)  # a rate says little in a short essay
+    return standardiser.apply(measures).take(_COLUMNS, axis=1) * trust

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
+from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.language import lexicon
 from essaymark.text.lookup import first_within
 from essaymark.text.measures import measure
@@ -57,12 +58,11 @@ class Batch:
 
     @cached_property
     def essay_of_sentence(self) -> Ints:
-        return np.repeat(np.arange(len(self)), np.diff(self.tokens.essay_sentence_bounds))
+        return _run_of_each(self.tokens.essay_sentence_bounds)
 
     @cached_property
     def sentence_of_token(self) -> Ints:
-        bounds = self.tokens.sentence_bounds
-        return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        return _run_of_each(self.tokens.sentence_bounds)
 
     @cached_property
     def pairs(self) -> Ints:
@@ -97,7 +97,7 @@ class Batch:
 
     def total(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each essay."""
-        return self.per_essay(self.per_sentence(of_tokens))
+        return _sums(of_tokens, self.tokens.essay_bounds)
 
     def previous(self, of_tokens: Array) -> Array:
         """For each token, the value of the one before it, or 0 at the start of an essay."""
@@ -108,16 +108,37 @@ class Batch:
 
     def per_sentence(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each sentence."""
-        return np.add.reduceat(of_tokens, self.tokens.sentence_bounds[:-1], dtype=np.float64)
+        return _sums(of_tokens, self.tokens.sentence_bounds)
 
     def per_essay(self, of_sentences: Floats | Bools) -> Floats:
         """Sum a value of each sentence over each essay."""
-        return np.bincount(self.essay_of_sentence, of_sentences, len(self)).astype(np.float64)
+        return _sums(of_sentences, self.tokens.essay_sentence_bounds)
+
+
+@compiled
+def _add_runs(values: Floats | Ints | Bools, bounds: Ints, sums: Floats) -> None:
+    for run in range(len(sums)):
+        total = 0.0
+        for place in within(bounds, run):
+            total += values[place]
+        sums[run] = total
+
+
+def _sums(values: Floats | Ints | Bools, bounds: Ints) -> Floats:
+    if len(values) != bounds[-1]:
+        raise ValueError(f"expected {bounds[-1]} values, not {len(values)}")
+    sums = np.empty(len(bounds) - 1)
+    _add_runs(values, bounds, sums)
+    return sums
+
+
+def _run_of_each(bounds: Ints) -> Ints:
+    return np.arange(len(bounds) - 1, dtype=np.uint32).repeat(sizes_of(bounds))
 
 
 def uses_within(first: Ints) -> Floats:
     """How often each token's word or pair is used in its essay, given where each was first used."""
-    return np.bincount(first).astype(np.float32)[first]
+    return np.bincount(first).astype(np.float32).take(first)
 
 
 def chunks(texts: Sequence[str], rows: Iterable[int]) -> Iterator[Ints]:

@@ -33,7 +33,7 @@ class Lexicon:
         self._zipf = np.append(zipf[single], 0).astype(np.float32)
 
     def zipf(self, words: Ints) -> Floats:
-        return self._zipf[self._words.find(words)]
+        return self._zipf.take(self._words.find(words))
 
 
 @cache

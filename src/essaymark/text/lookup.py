@@ -3,27 +3,30 @@
 import numpy as np
 
 from essaymark.arrays import Ints
-from essaymark.text.compiled import compiled
+from essaymark.text.compiled import ONE, compiled, sizes_of, within
 
 MISSING = -1  # so an array of values can end with the value for keys that are not there
+FEWEST_SLOTS = 1 << 11  # in a table that is nearly empty, most keys are found missing at the first try
 
 
 @compiled
 def _probe(slots: Ints, keys: Ints, rows: Ints, insert: bool) -> None:
-    mask = len(slots) - 1
+    mask = np.uint64(len(slots) - 1)
     for index in range(len(keys)):
         key = keys[index]
         slot = key & mask
-        while slots[slot, 1] != 0 and slots[slot, 0] != key:
-            slot = (slot + 1) & mask
+        while min(slots[slot, 1], slots[slot, 0] ^ key):  # taken by another key, in one test
+            slot = (slot + ONE) & mask
         if insert and slots[slot, 1] == 0:
             slots[slot, 0], slots[slot, 1] = key, index + 1
         rows[index] = np.int64(slots[slot, 1]) - 1
 
 
 class Lookup:
+    """The earliest keys are the quickest to find."""
+
     def __init__(self, keys: Ints) -> None:
-        self._slots = np.zeros((1 << (2 * len(keys)).bit_length(), 2), np.uint32)
+        self._slots = np.zeros((max(1 << (2 * len(keys)).bit_length(), FEWEST_SLOTS), 2), np.uint32)
         self._run(keys, insert=True)
 
     def find(self, keys: Ints) -> Ints:
@@ -32,27 +35,29 @@ class Lookup:
 
     def _run(self, keys: Ints, insert: bool) -> Ints:
         rows = np.empty(len(keys), np.int64)
-        _probe(self._slots, np.require(keys, np.uint32, ["C", "W"]), rows, insert)
+        _probe(self._slots, np.ascontiguousarray(keys, np.uint32), rows, insert)
         return rows
 
 
 @compiled
 def _find_first(keys: Ints, bounds: Ints, slots: Ints, first: Ints) -> None:
-    mask = len(slots) - 1
+    mask = np.uint64(len(slots) - 1)
     for run in range(len(bounds) - 1):
-        begin = bounds[run]
-        for index in range(begin, bounds[run + 1]):
+        begin = np.uint64(bounds[run])
+        for index in within(bounds, run):
             slot = keys[index] & mask
-            while slots[slot] >= begin and keys[slots[slot]] != keys[index]:  # earlier runs' slots are free
-                slot = (slot + 1) & mask
-            if slots[slot] < begin:
-                slots[slot] = index
-            first[index] = slots[slot]
+            while True:
+                # A slot holds a place plus one, so those of earlier runs are free.
+                place = slots[slot] - ONE if slots[slot] > begin else index
+                if keys[place] == keys[index]:
+                    break
+                slot = (slot + ONE) & mask
+            slots[slot], first[index] = place + ONE, place
 
 
 def first_within(keys: Ints, bounds: Ints) -> Ints:
     """For each key, where it first stood in its own run."""
-    first = np.empty(len(keys), np.int64)
-    longest = int(np.diff(bounds).max(initial=0))
-    _find_first(keys, bounds, np.full(1 << (4 * longest).bit_length(), -1), first)
+    first = np.empty(len(keys), np.uint32)
+    longest = max(sizes_of(bounds).tolist(), default=0)
+    _find_first(keys, bounds, np.zeros(1 << (4 * longest).bit_length(), np.uint32), first)
     return first

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Ints
-from essaymark.text.compiled import SPREAD, compiled
+from essaymark.text.compiled import ONE, SPREAD, ZERO, compiled, step, within
 
 
 class Kind(IntEnum):
@@ -42,7 +42,8 @@ LOWER, CAPITALISED, CAPITALS, NUMBER, NAME, STOP, _, _, ELLIPSIS, COMMA, _, QUOT
 )
 SPACE, INVISIBLE, IDEOGRAPH = 15, 16, 17
 BLANK, APOSTROPHE, AT, DOTS, SHARP_S = map(ord, " '@…ß")
-PLANE = 0x10000
+VOWELS = sum(1 << (ord(letter) & 31) for letter in "aeiouy")
+PLANE = np.uint32(0x10000)
 LONGEST_SENTENCE = 60  # words; unpunctuated text is cut into pieces so that guards can judge its parts
 
 
@@ -95,9 +96,9 @@ def _character_tables() -> tuple[Ints, Ints, Ints]:
     return kinds, forms, lower
 
 
-@compiled
-def _is_vowel(code: int) -> bool:
-    return code in (97, 101, 105, 111, 117, 121) or code > 127
+@step
+def _is_vowel(letter: int) -> int:
+    return (letter > 127) | (letter >= 96) & VOWELS >> (letter & 31)
 
 
 @compiled
@@ -105,72 +106,73 @@ def _find_tokens(
     codes: Ints, bounds: Ints, kinds: Ints, forms: Ints, lower: Ints, out: Tokens, bare: Ints
 ) -> None:
     word, kind, length, start, end, ending, characters, essay_bounds, character_bounds, _, _ = out
-    token = written = 0
+    token = written = ZERO
     for essay in range(len(bounds) - 1):
-        at, stop = bounds[essay], bounds[essay + 1]
+        origin, stop = np.uint64(bounds[essay]), np.uint64(bounds[essay + 1])
+        at = origin
         while at < stop:
             code = min(codes[at], PLANE)
             this = int(kinds[code])
-            if this in (SPACE, INVISIBLE):
-                at += 1
+            if SPACE <= this <= INVISIBLE:
+                at += ONE
                 continue
             first = at
-            following = kinds[min(codes[at + 1], PLANE)] if at + 1 < stop else SPACE
-            is_name = code == AT and following <= CAPITALS
-            digest, last, size, capitals, vowels = np.uint64(0), 0, 0, 0, 0
+            is_name = code == AT and at + ONE < stop and kinds[min(codes[at + ONE], PLANE)] <= CAPITALS
+            digest, last, size, capitals, vowels = ZERO, 0, 0, 0, 0
             if this <= NUMBER or is_name:
                 characters[written] = BLANK
-                written += 1
+                written += ONE
                 while at < stop:
                     code = min(codes[at], PLANE)
                     here = kinds[code]
-                    if here > NUMBER and at > first:
-                        if here == INVISIBLE:
-                            at += 1
-                            continue
-                        after = min(codes[at + 1], PLANE) if at + 1 < stop else BLANK
-                        # "don't" is one word; "l'eau" is two, as word lists have it.
-                        joins = here == QUOTE and kinds[after] <= CAPITALS
-                        joins &= size > 2 or not (_is_vowel(lower[after]) or lower[after] == 104)
-                        decimal = this == NUMBER and here in (STOP, COMMA) and kinds[after] == NUMBER
-                        if not (joins or decimal):
+                    if here > CAPITALS:
+                        if here == SPACE:
                             break
-                    at += 1
-                    if is_name and here == NUMBER:
-                        continue
+                        if here == INVISIBLE or (is_name and here == NUMBER):
+                            at += ONE
+                            continue
+                        if here > NUMBER and at > first:
+                            after = min(codes[at + ONE], PLANE) if at + ONE < stop else PLANE
+                            # "don't" is one word; "l'eau" is two, as word lists have it.
+                            joins = here == QUOTE and kinds[after] <= CAPITALS
+                            joins &= size > 2 or not (_is_vowel(lower[after]) or lower[after] == 104)
+                            decimal = this == NUMBER and here in (STOP, COMMA) and kinds[after] == NUMBER
+                            if not (joins or decimal):
+                                break
+                    at += ONE
                     letter = int(lower[code])
                     if letter == SHARP_S:
                         letter = 115
                         digest = (digest + np.uint64(letter)) * SPREAD
                     digest = (digest + np.uint64(letter)) * SPREAD
-                    last = (last << 16 | letter) & 0xFFFFFFFF
+                    last = last << 16 | letter
                     size += 1
                     capitals += here == CAPITALS
-                    vowels += _is_vowel(letter)
+                    vowels |= _is_vowel(letter)
                     characters[written] = forms[code]
-                    written += 1
+                    written += ONE
                 if is_name:
                     this = NAME
                 elif this == CAPITALS and (capitals < size or size == 1):
                     this = CAPITALISED
             else:
                 last = int(forms[code] if code < PLANE else codes[at])
-                at += 1
+                at += ONE
                 if this in (STOP, DASH, QUOTE):
                     while at < stop and kinds[min(codes[at], PLANE)] == this:
-                        at += 1
-                    if this == STOP and at > first + 1:
+                        at += ONE
+                    if this == STOP and at > first + ONE:
                         this, last = ELLIPSIS, DOTS
                 elif this == IDEOGRAPH:
                     this = LOWER
                 digest, size, vowels = np.uint64(last) * SPREAD, 1, 1
                 characters[written] = last
-                written += 1
+                written += ONE
             word[token] = ((digest ^ digest >> np.uint64(29)) * SPREAD) >> np.uint64(32)
-            kind[token], length[token], ending[token] = this, min(size, 255), last
-            start[token], end[token] = first - bounds[essay], at - bounds[essay]
+            kind[token], length[token], ending[token] = this, min(size, 255), last & 0xFFFFFFFF
+            start[token], end[token] = first - origin, at - origin
             bare[token] = vowels == 0
-            token += 1
+            token += ONE
         essay_bounds[essay + 1], character_bounds[essay + 1] = token, written
 
 
@@ -180,7 +182,7 @@ def _find_sentences(out: Tokens, bare: Ints) -> None:
     sentence = 0
     for essay in range(len(essay_bounds) - 1):
         words, quotes, ended = 0, 0, False
-        for token in range(essay_bounds[essay], essay_bounds[essay + 1]):
+        for token in within(essay_bounds, essay):
             this = kind[token]
             opens = this <= NAME or (this == QUOTE and quotes % 2 == 0)
             if opens and (ended or words >= LONGEST_SENTENCE):
@@ -200,8 +202,8 @@ def _find_sentences(out: Tokens, bare: Ints) -> None:
 
 def bounds_of(sizes: Sequence[int] | Ints) -> Ints:
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=bounds[1:])
-    return bounds
+    bounds[1:] = sizes
+    return np.add.accumulate(bounds)
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
@@ -224,9 +226,11 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     bare = np.empty(most, np.uint8)
     _find_tokens(codes, bounds_of([len(text) for text in texts]), *_character_tables(), out, bare)
     _find_sentences(out, bare)
-    per_token = ("word", "kind", "length", "start", "end", "ending")
-    return out._replace(
-        **{name: getattr(out, name)[: out.essay_bounds[-1]] for name in per_token},
-        characters=out.characters[: out.character_bounds[-1]],
-        sentence_bounds=out.sentence_bounds[: out.essay_sentence_bounds[-1] + 1],
+    tokens, characters, sentences = (
+        bounds[-1] for bounds in (out.essay_bounds, out.character_bounds, out.essay_sentence_bounds)
     )
+    per_token = [
+        values[:tokens] for values in (out.word, out.kind, out.length, out.start, out.end, out.ending)
+    ]
+    bounds = out.essay_bounds, out.character_bounds, out.sentence_bounds[: sentences + 1]
+    return Tokens._make([*per_token, out.characters[:characters], *bounds, out.essay_sentence_bounds])
