@@ -35,13 +35,17 @@ def _is_essay_in(folder: Path, path: Path) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
+def replacing(path: Path, draft_name: str | None = None) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block succeeds.
+
+    A caller that is the only writer may name the draft, so that one left by a killed run is taken away.
+    """
     check_output(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
+    draft = target.with_name(f".{draft_name or secrets.token_hex(6)}.partial{path.suffix}")
     try:
-        draft.touch()
+        draft.unlink(missing_ok=True)
+        draft.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, draft)  # a private file stays private
         yield draft

@@ -6,13 +6,13 @@ checks each row against the header, and reads a line alone when its quotes do no
 """
 
 import re
+from array import array
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 from pathlib import Path
 
 from essaymark.errors import EssaymarkError, listed
-from essaymark.essays import grid
-from essaymark.essays.decoding import decode
+from essaymark.essays import decoding, grid, limits
 from essaymark.essays.grid import Grid, Row
 from essaymark.essays.joints import CODE, Joints, Lines
 
@@ -21,22 +21,52 @@ _QUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)*+)" *+')
 _RESAVE = "or save the sheet from a spreadsheet program as .xlsx"
 
 
+class _Window:
+    """The whole lines of a file that are in memory."""
+
+    def __init__(self, blocks: Iterator[str]) -> None:
+        self.blocks, self.text = blocks, ""
+        self.passed = 0  # characters before `text`
+
+    def reaches(self, position: int) -> bool:
+        """Read on until the text has this position, if the file does."""
+        while position >= len(self.text):
+            if (block := next(self.blocks, None)) is None:
+                return False
+            self.text += block
+        return True
+
+    def drop(self, count: int) -> None:
+        self.text, self.passed = self.text[count:], self.passed + count
+
+    def quoted(self, start: int) -> re.Match[str] | None:
+        """The cell that opens with the quote at `start`, however many lines it has."""
+        while not (match := _QUOTED.match(self.text, start)):
+            if len(self.text) - start > limits.MAX_ROW_CHARACTERS or not self.reaches(len(self.text)):
+                break
+        return match
+
+
 class _Text:
     """Delimited text, read one record at a time from a given position."""
 
-    def __init__(self, text: str, separator: str) -> None:
-        self.text, self.separator = text, separator
+    def __init__(self, window: _Window, separator: str) -> None:
+        self.window, self.separator = window, separator
+
+    @property
+    def text(self) -> str:
+        return self.window.text
 
     def line_end(self, start: int) -> int:
-        end = self.text.find("\n", start)
-        return len(self.text) if end < 0 else end
+        end = (text := self.window.text).find("\n", start)
+        return len(text) if end < 0 else end
 
     def record(self, start: int) -> tuple[list[str] | None, int]:
         """The cells under standard quoting, or None if the quotes break it, and where the record ends.
 
         Quoted cells lose their outer spaces, so a cell that starts with one was not quoted.
         """
-        text, separator = self.text, self.separator
+        text, separator = self.window.text, self.separator
         cells: list[str] = []
         end, search = self.line_end(start), start
         while (quote := text.find('"', search, end)) >= 0:
@@ -45,8 +75,9 @@ class _Text:
                 if (search := text.find(separator, quote, end)) < 0:
                     break
                 continue
-            if not (match := _QUOTED.match(text, quote)):
+            if not (match := self.window.quoted(quote)):
                 return None, end
+            text = match.string
             if cell_start > start:
                 cells += text[start : cell_start - 1].split(separator)
             cell, after = match[1], match.end()
@@ -74,7 +105,7 @@ class _Text:
         """The first records, each with its end."""
         records: list[tuple[list[str], int]] = []
         start = found = 0
-        while start < len(self.text) and found < grid.HEADER_SEARCH_ROWS:
+        while self.window.reaches(start) and found < grid.HEADER_SEARCH_ROWS:
             cells, end = self.record(start)
             if cells is None:
                 end = self.line_end(start)
@@ -89,18 +120,28 @@ class _Body:
 
     def __init__(self, source: _Text, header: list[str], path: Path, notes: list[str]) -> None:
         self.source, self.width, self.path, self.notes = source, len(header), path, notes
-        self.separator = source.separator
+        self.separator, self.size = source.separator, path.stat().st_size
         # Where the header has no spaces after its separators, "a, b" is prose and not two cells.
         self.tight = self.separator != "\t" and not any(cell.startswith(" ") for cell in header[1:])
         self.joints = Joints(self.separator, self.width, self.tight)
-        self.repaired: list[int] = []
+        self.repaired = array("q")
+        self.reached = 0, 1  # rows, and the characters that they took
+
+    def expected_rows(self) -> int:
+        rows, characters = self.reached
+        return rows * self.size // characters
 
     def _records(self, start: int, number: int) -> Iterator[tuple[int, list[str], int]]:
         """Each row's number, cells and end, with its quotes sorted out."""
-        source, tabs = self.source, self.separator == "\t"
-        unsure: list[int] = []
+        source, window, tabs = self.source, self.source.window, self.separator == "\t"
+        unsure = array("q")
         whole = 0  # essays of several lines
-        while start < len(source.text):
+        while True:
+            if start >= len(window.text) or start > decoding.BLOCK:
+                window.drop(start)
+                start, self.reached = 0, (number, window.passed)
+                if not window.reaches(0):
+                    break
             number += 1
             cells, end = source.record(start)
             if cells is not None and grid.is_blank(cells):
@@ -129,7 +170,7 @@ class _Body:
 
     def rows(self, start: int, header_row: int) -> Iterator[Row]:
         source, width, repaired = self.source, self.width, self.repaired
-        short: list[int] = []
+        short = array("q")
         padded: tuple[int, int] | None = None  # the first row and its width
         for number, cells, end in self._records(start, header_row):
             padded = padded or (number, max(len(cells), width))
@@ -137,8 +178,9 @@ class _Body:
                 raise self._ragged(*padded)
             if len(cells) > width and (len(cells) != padded[1] or not grid.is_blank(cells[width:])):
                 raise self._ragged(number, len(cells))
-            doubtful = len(cells) != width or number - 1 in short[-1:] or number in repaired[-1:]
             if self.tight:
+                doubtful = len(cells) != width or (short and short[-1] == number - 1)
+                doubtful = bool(doubtful or (repaired and repaired[-1] == number))
                 self._check_prose(cells, number, doubtful)
             if len(cells) < width:
                 # An essay's second paragraph is not a short row: that starts with an id or ends in a quote.
@@ -184,13 +226,14 @@ class _Body:
 
 def read_delimited(path: Path, encoding: str | None, names: Collection[str]) -> Grid:
     notes: list[str] = []
-    text = decode(path, encoding, notes)
-    if not text or text.isspace():
-        return Grid([], iter(()), notes)
+    window = _Window(decoding.decode_lines(path, encoding, notes))
+    while not window.text or window.text.isspace():
+        if not window.reaches(len(window.text)):
+            return Grid([], iter(()), notes)
     preferred = "," if path.suffix.lower() == ".csv" else "\t"
     trials = []
     for separator in sorted(_SEPARATORS, key=lambda separator: separator != preferred):
-        source = _Text(text, separator)
+        source = _Text(window, separator)
         top = source.top()
         index = grid.find_header([cells for cells, _ in top], names)
         header = top[index][0]
@@ -199,9 +242,10 @@ def read_delimited(path: Path, encoding: str | None, names: Collection[str]) -> 
     _, source, top, index = max(trials, key=lambda trial: trial[0])
     header, end = top[index]
     if len(header) == 1:
-        source = _Text(text, "\n")  # with one column, nothing in a line separates cells
+        source = _Text(window, "\n")  # with one column, nothing in a line separates cells
     grid.note_title([cells for cells, _ in top[:index]], index + 1, notes)
-    return Grid(header, _Body(source, header, path, notes).rows(end + 1, index + 1), notes)
+    body = _Body(source, header, path, notes)
+    return Grid(header, body.rows(end + 1, index + 1), notes, expected_rows=body.expected_rows)
 
 
 def _unwrap(cell: str) -> str:

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from essaymark.essays.columns import name_key
@@ -18,6 +18,7 @@ class Grid:
     rows: Iterator[Row]  # each at least as wide as the header; a sheet's empty rows are skipped
     notes: list[str]  # complete once the rows have been read
     nested: set[str] = field(default_factory=set)  # columns that hold lists or objects, not plain values
+    expected_rows: Callable[[], int] = lambda: 0  # in all, as far as can be told from those read so far
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ import numpy as np
 from essaymark.arrays import Floats
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays import inference
+from essaymark.essays.compact import Named
 from essaymark.essays.scale import Scale
 from essaymark.essays.spelling import CEFR, LETTERS, Number, label_key, means_no_mark, read_number
 from essaymark.essays.table import Essays
@@ -44,7 +46,13 @@ class _Column:
         return [(int(position), cell) for position, cell in pairs if cell in wanted] if wanted else []
 
     def name_rows(self, cells: Collection[str], most: int = 8) -> str:
-        return listed([f"'{cell[:40]}' in {self.essays.where(at)}" for at, cell in self.holding(cells)], most)
+        def named(index: int) -> str:
+            return f"'{self.cells[index][:40]}' in {self.essays.where(self.positions[index])}"
+
+        wanted = set(cells)
+        return listed(
+            Named(array("q", (at for at, cell in enumerate(self.cells) if cell in wanted)), named), most
+        )
 
     def error_at(self, cell: str, problem: object) -> EssaymarkError:
         where = self.essays.where(self.positions[self.cells.index(cell)])
@@ -73,7 +81,9 @@ def read_marks(
         ladder = _ladder(sheet, numbers, declared=scale is not None)
         if ladder:
             marked = [cell for cell in sheet.counts if label_key(cell) in ladder]
-            keys = Counter(label_key(cell) for _, cell in sheet.holding(marked))
+            keys: Counter[str] = Counter()
+            for cell in marked:
+                keys[label_key(cell)] += sheet.counts[cell]
             scale = inference.letter_scale(keys) if ladder is LETTERS else inference.cefr_scale(keys)
         else:
             marked = list(numbers)
@@ -83,7 +93,7 @@ def read_marks(
     others = [cell for cell in sheet.counts if cell not in values]
     if others:
         notes.insert(0, f"Left out of '{column}', as not marks: {sheet.name_rows(others, most=20)}.")
-    found = np.array([values.get(cell, math.nan) for cell in sheet.cells], dtype=np.float64)
+    found = np.fromiter((values.get(cell, math.nan) for cell in sheet.cells), np.float64, len(sheet.cells))
     return Marks(scale, found, sheet.holding(others), notes)
 
 

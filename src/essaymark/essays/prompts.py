@@ -29,4 +29,4 @@ def unify_prompts(cells: list[str], notes: list[str]) -> list[str]:
         f"'{prompt_name(cell)}' as '{name}'" for cell, name in names.items() if prompt_name(cell) != name
     ]:
         notes.append(f"Took the prompt {listed(merged)}.")
-    return [names[cell] for cell in cells]
+    return cells if all(cell == name for cell, name in names.items()) else [names[cell] for cell in cells]

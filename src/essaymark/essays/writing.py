@@ -5,10 +5,11 @@ import json
 import math
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from html import escape
+from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 from essaymark.errors import EssaymarkError
 from essaymark.files import replacing
@@ -32,17 +33,23 @@ def check_format(path: Path | str) -> None:
 
 def write_table(columns: Table, path: Path | str) -> None:
     """Write the columns in the format of the path's extension. None and NaN are blank cells."""
+    write_parts([columns], path)
+
+
+def write_parts(parts: Iterable[Table], path: Path | str, draft_name: str | None = None) -> None:
+    """Write tables with the same columns as one. Only for a workbook are they all held at once."""
     path = Path(path)
     check_format(path)
-    with replacing(path) as draft:
-        _WRITERS[path.suffix.lower()](columns, draft)
+    with replacing(path, draft_name) as draft:
+        _WRITERS[path.suffix.lower()](parts, draft)
 
 
-def write_csv(columns: Table, stream: TextIO, separator: str = ",") -> None:
+def write_csv(columns: Table, stream: TextIO, separator: str = ",", header: bool = True) -> None:
     """Write CSV, with an apostrophe before any text that a spreadsheet would run as a formula."""
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows(zip(*(map(_csv_cell, cells) for cells in columns.values()), strict=True))
+    if header:
+        writer.writerow(map(_csv_cell, columns))
+    writer.writerows(zip(*map(_csv_column, columns.values()), strict=True))
 
 
 def _plain(cell: Cell) -> Cell:
@@ -61,30 +68,55 @@ def _csv_cell(cell: Cell) -> str:
     return "" if cell is None else str(cell).lower()
 
 
-def _write_delimited(columns: Table, path: Path) -> None:
+def _csv_column(cells: Sequence[Cell]) -> Iterable[str]:
+    """`_csv_cell` of each, with less work for the two commonest kinds of column."""
+    kinds = set(map(type, cells))
+    if kinds == {bool}:
+        return ["true" if cell else "false" for cell in cells]
+    texts = cast(Sequence[str], cells)
+    if kinds == {str} and _FORMULA_STARTS.isdisjoint(text[:1] for text in set(texts)):
+        return texts
+    return map(_csv_cell, cells)
+
+
+def _write_delimited(parts: Iterable[Table], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(columns, file, "\t" if path.suffix.lower() == ".tsv" else ",")
+        for number, columns in enumerate(parts):
+            write_csv(columns, file, "\t" if path.suffix.lower() == ".tsv" else ",", header=not number)
 
 
-def _write_jsonl(columns: Table, path: Path) -> None:
+def _write_jsonl(parts: Iterable[Table], path: Path) -> None:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     with path.open("w", encoding="utf-8", newline="") as file:
-        for row in zip(*(map(_plain, cells) for cells in columns.values()), strict=True):
-            file.write(encode(dict(zip(columns, row, strict=True))) + "\n")
+        for columns in parts:
+            for row in zip(*(map(_plain, cells) for cells in columns.values()), strict=True):
+                file.write(encode(dict(zip(columns, row, strict=True))) + "\n")
 
 
-def _write_parquet(columns: Table, path: Path) -> None:
-    import polars as pl
+def _write_parquet(parts: Iterable[Table], path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
 
-    series = []
-    for name, cells in columns.items():
+    def column(cells: Sequence[Cell]) -> object:
         values = [_plain(cell) for cell in cells]
         kinds = {type(value) for value in values} - {type(None)}
         if str in kinds:
             values = [None if value is None else str(value) for value in values]
-        series.append(pl.Series(name, values, pl.Float64 if kinds in (set(), {int, float}) else None))
-    with path.open("wb") as file:
-        pl.DataFrame(series).write_parquet(file)
+        return pa.array(values, pa.float64() if kinds in (set(), {int, float}) else None)
+
+    tables = (pa.table({name: column(cells) for name, cells in columns.items()}) for columns in parts)
+    first = next(tables)
+    with path.open("wb") as file, ParquetWriter(file, first.schema, compression="zstd") as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def joined(parts: Iterable[Table]) -> dict[str, list[Cell]]:
+    whole: dict[str, list[Cell]] = {}
+    for columns in parts:
+        for name, cells in columns.items():
+            whole.setdefault(name, []).extend(cells)
+    return whole
 
 
 def _sheet_rows(columns: Table) -> Iterator[Sequence[Cell]]:
@@ -110,14 +142,14 @@ def _sheet_rows(columns: Table) -> Iterator[Sequence[Cell]]:
     yield from zip(*map(typed, columns), strict=True)
 
 
-def _write_xlsx(columns: Table, path: Path) -> None:
+def _write_xlsx(parts: Iterable[Table], path: Path) -> None:
     import xlsxwriter
 
     with path.open("wb") as file:
         book = xlsxwriter.Workbook(file, {"in_memory": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for row, cells in enumerate(_sheet_rows(columns)):
+        for row, cells in enumerate(_sheet_rows(joined(parts))):
             for column, cell in enumerate(cells):
                 if isinstance(cell, str):
                     if cell.startswith("<r>") and cell.endswith("</r>"):
@@ -130,7 +162,8 @@ def _write_xlsx(columns: Table, path: Path) -> None:
         book.close()
 
 
-def _write_ods(columns: Table, path: Path) -> None:
+def _write_ods(parts: Iterable[Table], path: Path) -> None:
+    columns = joined(parts)
     kind, space = "application/vnd.oasis.opendocument.spreadsheet", "urn:oasis:names:tc:opendocument:xmlns"
     spaces = " ".join(f'xmlns:{name}="{space}:{name}:1.0"' for name in ("office", "table", "text"))
     rows = (
@@ -167,7 +200,7 @@ def _ods_cell(cell: Cell) -> str:
     return f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
 
 
-_WRITERS: dict[str, Callable[[Table, Path], None]] = {
+_WRITERS: dict[str, Callable[[Iterable[Table], Path], None]] = {
     ".csv": _write_delimited,
     ".tsv": _write_delimited,
     ".xlsx": _write_xlsx,
