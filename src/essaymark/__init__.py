@@ -27,7 +27,9 @@ if TYPE_CHECKING:
     from essaymark.scorer import Scorer, load
     from essaymark.scoring import score_essays
     from essaymark.starter import marking_order
+    from essaymark.streaming import score_file
     from essaymark.training import train
+    from essaymark.workers import open_pool
 
 __all__ = [
     "Assessment",
@@ -47,9 +49,11 @@ __all__ = [
     "load",
     "load_model",
     "marking_order",
+    "open_pool",
     "read_essays",
     "save_model",
     "score_essays",
+    "score_file",
     "stress",
     "sweep",
     "train",
@@ -74,9 +78,11 @@ _HOMES = {
     "load": "scorer",
     "load_model": "model_file",
     "marking_order": "starter",
+    "open_pool": "workers",
     "read_essays": "essays.reading",
     "save_model": "model_file",
     "score_essays": "scoring",
+    "score_file": "streaming",
     "stress": "evaluation.stress",
     "sweep": "evaluation.sweep",
     "train": "training",

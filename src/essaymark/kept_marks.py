@@ -1,6 +1,9 @@
 """The marks that people gave in a sheet that is being scored. They are kept as they are."""
 
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,20 +20,22 @@ from essaymark.model import Model
 @dataclass(frozen=True)
 class KeptMarks:
     spelled: NDArray[np.object_]  # a row per essay and a column per trait; "" where there is no mark
-    left_out: dict[int, str] = field(default_factory=dict)  # by row: a cell that holds something else
+    left_out: NDArray[np.object_]  # for each essay, a cell that holds something else, or ""
     notes: list[str] = field(default_factory=list)
 
-    @property
-    def given(self) -> Bools:
-        return self.spelled != ""
+    def given(self, rows: slice) -> Bools:
+        return self.spelled[rows] != ""
 
 
 def kept_marks(
     essays: Essays, traits: tuple[str, ...], model: Model | None, declared: str | None
 ) -> KeptMarks:
-    kept = KeptMarks(np.full((len(essays), len(traits)), "", object))
     columns = [_column(essays, traits, trait) for trait in traits]
-    for prompt, positions in essays.by_prompt().items():
+    shape, blank = (len(essays), len(traits)), np.array("", object)
+    kept = KeptMarks(np.broadcast_to(blank, shape), np.broadcast_to(blank, len(essays)))  # takes no memory
+    if any(column and any(essays.marks[column]) for column in columns):
+        kept = KeptMarks(kept.spelled.copy(), kept.left_out.copy())
+    for prompt, positions in _filled_by_prompt(essays).items():
         for trait, column in enumerate(columns):
             if column is None:
                 continue
@@ -48,15 +53,24 @@ def kept_marks(
                 kept.notes.append(
                     f"Some marks in '{column}' are not on the model's scale, {scale}. They are kept."
                 )
-            if marks.scale:
-                kept.spelled[positions, trait] = spell(marks.scale, marks.values)
-            kept.left_out.update(marks.left_out)
+            if marks.scale and kept.spelled.flags.writeable:
+                kept.spelled[np.asarray(positions, int), trait] = spell(marks.scale, marks.values)
+            for row, cell in marks.left_out:
+                kept.left_out[row] = cell
             kept.notes.extend(marks.notes)
     if unused := [column for column in essays.marks if column not in columns and any(essays.marks[column])]:
         kept.notes.append(
             f"The marks in {listed(unused)} were not used, as the model scores {listed(traits)}."
         )
     return kept
+
+
+def _filled_by_prompt(essays: Essays) -> dict[str, Sequence[int]]:
+    """The positions of the rows with anything in a column of marks. In a large file these are often few."""
+    filled = {prompt: array("q") for prompt in dict.fromkeys(essays.prompts or [""])}
+    for row in compress(count(), map(any, zip(*essays.marks.values(), strict=True))):
+        filled[essays.prompts[row] if essays.prompts else ""].append(row)
+    return dict(filled)
 
 
 def _is_near(own: Scale, known: Scale) -> bool:
@@ -67,8 +81,10 @@ def _is_near(own: Scale, known: Scale) -> bool:
 
 
 def spell(scale: Scale, values: Floats) -> NDArray[np.object_]:
-    distinct, places = np.unique(values, return_inverse=True)
-    return np.array([scale.spell(value) for value in distinct.tolist()], object)[places]
+    distinct = np.unique(values)
+    return np.array([scale.spell(value) for value in distinct.tolist()], object)[
+        np.searchsorted(distinct, values)
+    ]
 
 
 def _column(essays: Essays, traits: tuple[str, ...], trait: str) -> str | None:

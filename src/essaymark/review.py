@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,10 +10,22 @@ from essaymark.arrays import Bools, Floats
 from essaymark.errors import EssaymarkError
 
 
+@dataclass(frozen=True)
+class Review:
+    share: float | None = None  # of the unmarked essays that a person can read
+    audit: float = 0  # the share drawn at random as well
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_share("--review-share", self.share or 0)
+        check_share("--audit", self.audit)
+
+
 def within_budget(required: Bools, doubt: Floats, share: float) -> Bools:
     """The required essays, even past the budget, and then the most doubtful up to `share` of them all."""
     check_share("--review-share", share)
-    order = np.lexsort((-np.nan_to_num(doubt), ~required))
+    rank = np.where(required, np.inf, np.nan_to_num(doubt))
+    order = np.argsort(np.negative(rank, out=rank), kind="stable")
     chosen = required.copy()
     chosen[order[: round(share * len(order))]] = True
     return required | (chosen & ~np.isnan(doubt))

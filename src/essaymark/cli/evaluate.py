@@ -81,6 +81,8 @@ def evaluate(
     augment: shared.Augment = False,
     seed: shared.Seed = 0,
     device: shared.Device = None,
+    workers: shared.Workers = None,
+    cluster: shared.Cluster = None,
     id: shared.IdColumn = None,
     text: shared.TextColumn = None,
     score: shared.ScoreColumns = None,
@@ -95,6 +97,7 @@ def evaluate(
     from essaymark.evaluation.reading import read_with_raters
     from essaymark.evaluation.settings import Analysis, Thresholds
     from essaymark.reports.evaluation import write_report
+    from essaymark.workers import open_pool
 
     _check_outputs(output, predictions, [essays, marks, model, folds, question, source])
     if learning_curve and (model or predicted or cross_prompt):
@@ -133,10 +136,11 @@ def evaluate(
     options = shared.make_options(
         sheet, "default", settings, scale, question, source, language, no_guards, augment, seed
     )
-    with progress_bars() as progress:
+    with open_pool(cluster, workers) as pool, progress_bars() as progress:
         found = library.evaluate(
             sheet, method or (), options=options, design=design, analysis=analysis, model=saved,
-            predicted=list(dict.fromkeys(predicted or ())), cache=not no_cache, progress=progress,
+            predicted=list(dict.fromkeys(predicted or ())), cache=not no_cache, pool=pool,
+            progress=progress,
         )  # fmt: skip
 
     note(*found.notes)

@@ -73,6 +73,12 @@ Device = Annotated[
         help="For networks: cpu or cuda. Else a GPU, if any.",
     ),
 ]
+Workers = Annotated[
+    int | None, _option("--workers", "N", "Processes to use. Else all cores, where that pays.")
+]
+Cluster = Annotated[
+    str | None, _option("--cluster", "ADDRESS", "Send the essays to this Dask scheduler, and work there.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 _FILE_WORDS = {"--question": "question|prompt|task", "--source": "source|passage"}
@@ -111,6 +117,11 @@ def read_sheet(
             extra=(extra or ()) if only_marks else (), encoding=encoding,
         )  # fmt: skip
         essays = replace(essays, scale=None) if model else essays
+    note_reading(essays)
+    return essays
+
+
+def note_reading(essays: "Essays") -> None:
     columns = essays.columns
     roles = {
         "id": columns.id,
@@ -121,19 +132,22 @@ def read_sheet(
     taken = "; ".join(f"{role}: {column}" for role, column in roles.items() if column)
     what = "rows" if essays.files is None else f"{essays.lms} submissions" if essays.lms else "documents"
     note(f"Read {len(essays):,} {what}{f' ({taken})' if taken else ''}.", *essays.notes)
-    return essays
 
 
 def saved_model(path: Path | None, *training_options: object) -> "Model | None":
     """The model that -m names, if any. It leaves no room for the options that train one."""
     from essaymark.model_file import load_model
 
+    check_untrained(path, *training_options)
+    return load_model(path) if path else None
+
+
+def check_untrained(path: Path | None, *training_options: object) -> None:
     if path and any(training_options):
         raise EssaymarkError(
             "A model has its own method, settings, scale, question, source and language. "
             "Give those options to `essaymark train`, or leave out -m."
         )
-    return load_model(path) if path else None
 
 
 def make_options(

@@ -1,23 +1,18 @@
 """`essaymark score`."""
 
-import io
-import math
-import sys
-from collections import Counter
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from essaymark.cli import options as shared
-from essaymark.cli.console import note, print_agreement, print_table, progress_bars
+from essaymark.cli.console import note, print_agreement, progress_bars
 from essaymark.cli.gradebook import check_gradebook, fill_gradebook
+from essaymark.cli.score_output import Printer, summary_lines
 
-if TYPE_CHECKING:
-    from essaymark.essays.writing import Cell
-    from essaymark.scoring import Scores
-
-MOST_SHOWN = 500
+# Without a model, a larger table is not held whole: the marked rows are learned from, and the rest streamed.
+MOST_HELD_BYTES = 100 * 2**20
 
 
 def score(
@@ -45,6 +40,8 @@ def score(
     augment: shared.Augment = False,
     seed: shared.Seed = 0,
     device: shared.Device = None,
+    workers: shared.Workers = None,
+    cluster: shared.Cluster = None,
     id: shared.IdColumn = None,
     text: shared.TextColumn = None,
     score: shared.ScoreColumns = None,
@@ -52,91 +49,68 @@ def score(
     encoding: shared.Encoding = None,
 ) -> None:
     """Score essays with a model, or learn from the rows that have marks and score the others."""
+    from essaymark.essays.opening import can_stream
     from essaymark.essays.writing import check_format, write_table
     from essaymark.files import check_output
+    from essaymark.options import Options
     from essaymark.scoring import score_essays
+    from essaymark.streaming import score_file
+    from essaymark.workers import open_pool
 
     if output:
         check_output(output, [essays, marks, model_file, question, source])
         check_format(output)
     if gradebook:
         check_gradebook(marks, gradebook, output, [essays, model_file, question, source])
-    model = shared.saved_model(
+    shared.check_untrained(
         model_file, method != "default", settings, scale, question, source, language, augment
     )
-    sheet = shared.read_sheet(
-        essays, id, text, score, prompt, encoding, model=model, marks=marks, question=question
-    )
-    options = shared.make_options(
-        sheet, method, settings, scale, question, source, language, no_guards, augment, seed
-    )
-    with progress_bars() as progress:
-        scores = score_essays(
-            sheet, model, options, review_share=review_share, audit=audit, progress=progress
-        )
-    if model is None and scores.model:
-        print_agreement(scores.model, stderr=True)
-    filled = fill_gradebook(sheet, scores, marks, gradebook, encoding) if marks and gradebook else []
-    if output:
-        write_table(scores.table, output)
-    try:
-        if not output:
-            _print(scores.table, scores.assessment.traits)
-    finally:  # a closed pipe must not lose the warnings
-        note(*scores.notes, _summary(scores) + (f" Wrote {output}." if output else ""), *filled)
+    options_for = partial(
+        shared.make_options, method=method, settings=settings, scale=scale, question=question, source=source,
+        language=language, no_guards=no_guards, augment=augment, seed=seed,
+    )  # fmt: skip
+    printer, wrote = Printer(), f" Wrote {output}." if output else ""
 
-
-def _print(table: "dict[str, list[Cell]]", traits: tuple[str, ...]) -> None:
-    from essaymark.essays.writing import write_csv
-
-    if not sys.stdout.isatty():
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
-        write_csv(table, sys.stdout)
-        sys.stdout.flush()
-        return
-    shown = {name: [_shown(cell) for cell in cells[:MOST_SHOWN]] for name, cells in table.items()}
-    reasons = shown.pop("reason")
-    details = {f"{trait}_{part}" for trait in traits for part in ("raw", "low", "high", "by")}
-    shown = {name: cells for name, cells in shown.items() if name not in details}  # too wide for a terminal
-    left = [
-        place for place, name in enumerate(shown) if name in ("id", "name", "prompt", "review", "flags", "by")
-    ]
-    print_table(list(shown), zip(*shown.values(), strict=True), left=left)
-    note("", *(f"{id}: {reason}" for id, reason in zip(shown["id"], reasons, strict=True) if reason))
-    if len(table["id"]) > MOST_SHOWN:
-        note(
-            f"These are the first {MOST_SHOWN} of {len(table['id']):,} rows. For them all, add -o scores.csv."
-        )
-
-
-def _shown(cell: "Cell") -> str:
-    if isinstance(cell, bool):
-        return "yes" if cell else ""
-    if isinstance(cell, float):
-        return "" if math.isnan(cell) else f"{cell:.2f}"
-    return "" if cell is None else str(cell)
-
-
-def _summary(scores: "Scores") -> str:
-    table = scores.table
-    unscored = sum(
-        by == "model" and math.isnan(doubt)
-        for by, doubt in zip(table["by"], scores.assessment.doubt.tolist(), strict=True)
-    )
-    counts = {
-        "scored": table["by"].count("model") - unscored,
-        "kept their marks": table["by"].count("human"),
-        "without a score": unscored,
-        "to review": table["review"].count(True),
-    }
-    flags = Counter(flag for flags in scores.assessment.flags for flag in flags)
-    return (
-        ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        + "."
-        + (
-            " Flags: " + ", ".join(f"{flag} {count:,}" for flag, count in flags.most_common()) + "."
-            if flags
-            else ""
-        )
-    )
+    if can_stream(essays) and not marks and (model_file or essays.stat().st_size > MOST_HELD_BYTES):
+        with progress_bars() as progress:
+            found = score_file(
+                essays, model_file, output or printer.take,
+                Options(guards=not no_guards, seed=seed) if model_file else options_for,
+                id=id, text=text, scores=score or (), prompt=prompt, encoding=encoding,
+                review_share=review_share, audit=audit, cluster=cluster, workers=workers, progress=progress,
+            )  # fmt: skip
+        shared.note_reading(found.essays)
+        if not model_file:
+            print_agreement(found.model, stderr=True)
+        if found.resumed:
+            note(f"Resumed an earlier run, which had scored {found.resumed:,} of them.")
+        printer.show(found.model.traits)
+        note(*found.notes, *summary_lines(found.summary, wrote))
+    else:
+        with open_pool(cluster, workers) as pool:
+            model = shared.saved_model(model_file)
+            sheet = shared.read_sheet(
+                essays, id, text, score, prompt, encoding, model=model, marks=marks, question=question
+            )
+            options = options_for(sheet)
+            with progress_bars() as progress:
+                scores = score_essays(
+                    sheet,
+                    model,
+                    options,
+                    review_share=review_share,
+                    audit=audit,
+                    pool=pool,
+                    progress=progress,
+                )
+        if model is None and scores.model:
+            print_agreement(scores.model, stderr=True)
+        filled = fill_gradebook(sheet, scores, marks, gradebook, encoding) if marks and gradebook else []
+        if output:
+            write_table(scores.table, output)
+        else:
+            printer.take([scores.table])
+            printer.show(scores.assessment.traits)
+        note(*scores.notes, *summary_lines(scores.summary, wrote), *filled)
+    if printer.failure:  # only now, as a closed pipe must not lose the warnings
+        raise printer.failure

@@ -1,6 +1,7 @@
 """essaymark sweep"""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,12 +36,14 @@ def sweep(
     scale: shared.ScaleSpec = None,
     language: shared.Language = None,
     seed: shared.Seed = 0,
+    cluster: shared.Cluster = None,
 ) -> None:
     """Compare ways to normalise, discretise and select features, for the method `optimized`."""
     from essaymark.errors import EssaymarkError
     from essaymark.evaluation import sweep as experiments
     from essaymark.files import check_output
     from essaymark.reports.sweep import write_sweep
+    from essaymark.workers import open_pool
 
     if output:
         check_output(output, [essays])
@@ -48,9 +51,9 @@ def sweep(
             raise EssaymarkError("-o writes a web page, so end its name in .html. For data, use --json.")
     sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, [second] if second else None)
     options = shared.make_options(sheet, scale=scale, language=language, seed=seed)
-    with progress_bars() as progress:
+    with nullcontext() if cluster is None else open_pool(cluster) as pool, progress_bars() as progress:
         results = experiments.sweep(
-            sheet, options, folds=folds, second=second, exhaustive=exhaustive, progress=progress
+            sheet, options, folds=folds, second=second, exhaustive=exhaustive, pool=pool, progress=progress
         )
     note(*results["notes"])
     if as_json:

@@ -58,10 +58,7 @@ class Essays:
 
     def by_prompt(self) -> dict[str, list[int]]:
         """The essays' positions for each prompt, in order of appearance. With no prompts, the key is ""."""
-        positions: dict[str, list[int]] = {}
-        for index, prompt in enumerate(self.prompts or [""] * len(self)):
-            positions.setdefault(prompt, []).append(index)
-        return positions
+        return positions_of(self.prompts or [""] * len(self))
 
     def take(self, positions: Sequence[int]) -> "Essays":
         def pick(cells: list[_Cell]) -> list[_Cell]:
@@ -79,3 +76,10 @@ class Essays:
             extra={name: pick(cells) for name, cells in self.extra.items()},
             **picked,
         )
+
+
+def positions_of(prompts: Sequence[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for index, prompt in enumerate(prompts):
+        positions.setdefault(prompt, []).append(index)
+    return positions

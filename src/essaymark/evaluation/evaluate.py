@@ -11,7 +11,7 @@ import numpy as np
 from essaymark.errors import EssaymarkError, listed
 from essaymark.essays.table import Essays
 from essaymark.evaluation.bootstrap import Bootstrap
-from essaymark.evaluation.cache import digest, library_versions
+from essaymark.evaluation.cache import library_versions
 from essaymark.evaluation.compare import compare
 from essaymark.evaluation.findings import Evaluation, LeftOut, Provenance
 from essaymark.evaluation.folds import Design
@@ -22,10 +22,12 @@ from essaymark.evaluation.sample import Sample, has_mark, prompt_sets, prompts_o
 from essaymark.evaluation.scoring import Scored, cross_validate, options_by_method, with_floor
 from essaymark.evaluation.settings import Analysis
 from essaymark.evaluation.verdict import reach_verdict
+from essaymark.installation import digest
 from essaymark.options import Options
 from essaymark.plan import read_scales
 from essaymark.progress import Progress, silent
 from essaymark.version import __version__
+from essaymark.workers import Pool
 
 if TYPE_CHECKING:
     from essaymark.model import Model
@@ -45,22 +47,25 @@ def evaluate(
     model: "Model | None" = None,
     predicted: Sequence[str] = (),
     cache: bool = True,
+    pool: Pool | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """Set scores beside the human marks of `essays`.
 
     The scores are those of `model`, or those in the `predicted` columns of `essays.extra`, or else the
     out-of-fold scores of each of `methods` (by default, `options.method`). The verdict is on the first.
+    A `pool`, from `open_pool`, shares the folds or the model's scoring among its workers.
     """
     options, design, analysis = options or Options(), design or Design(), analysis or Analysis()
     _check(essays, methods, options, design, analysis, model, predicted)
     validation = None
     if model is not None or predicted:
-        scored = (
-            from_model(essays, model, options.guards, progress)
-            if model
-            else from_columns(essays, predicted, options)
-        )
+        if model:
+            from essaymark.spreading import spread
+
+            scored = from_model(essays, spread(model, pool), options.guards, progress)
+        else:
+            scored = from_columns(essays, predicted, options)
         if any(essays.texts):
             scored = with_floor(scored, options.seed, cache, progress)
     else:
@@ -69,6 +74,7 @@ def evaluate(
         each = options_by_method(methods, replace(options, guards=options.guards and not design.cross_prompt))
         plan = read_scales(essays, options)
         validation = CrossValidation.of(essays, plan, plan.values(essays), design, options.seed, cache)
+        validation = replace(validation, pool=pool)
         scored = cross_validate(validation, design.describe(), each, progress)
     notes = [*scored.notes, *[ACROSS_PROMPTS] * design.cross_prompt]
 

@@ -1,6 +1,7 @@
 """Learning from one fold and scoring its test essays, by the same calls that users make."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,21 @@ import numpy as np
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.essays.scale import Scale
 from essaymark.essays.table import Essays
-from essaymark.evaluation.cache import remembered
+from essaymark.evaluation.cache import entry_for, recall, remember
 from essaymark.evaluation.predictions import ESTIMATES, Predictions
+from essaymark.methods import make_method
 from essaymark.model import Model
 from essaymark.options import Options
 from essaymark.plan import Plan
 from essaymark.progress import Progress, silent
-from essaymark.training import train
+from essaymark.spreading import is_heavy
+from essaymark.training import NothingToLearnError, train
+from essaymark.workers import Pool
 
 # Prompts with different scales are put on this one to be learned together.
 COMMON_SCALE = Scale(0, 100)
+CHARACTERS_PER_WORKER = 4_000_000  # fewer are learned from in less time than a worker takes to start
+MOST_WORKERS = 8  # each may take most of a gigabyte
 
 
 def assess(
@@ -31,52 +37,72 @@ def assess(
     return Predictions.of(model.assess(tested.texts, tested.prompts, progress, guards=guards), rows, shared)
 
 
-def fit_and_score(
-    fitted: Essays,
-    tested: Essays,
-    options: Options,
-    *,
-    dev: Bools | None,
-    plan: Plan | None,
-    cache: bool,
-    progress: Progress,
-) -> Predictions:
-    """A row for each of `tested`, of which only the text and the prompt are read."""
+@dataclass(frozen=True)
+class Fit:
+    """All that one fold needs, so that any process can run it."""
 
-    def compute() -> Predictions:
-        return assess(
-            train(fitted, options, dev=dev, plan=plan, progress=progress), tested, np.arange(len(tested))
-        )
+    fitted: Essays
+    tested: Essays  # of which only the text and the prompt are read
+    options: Options
+    dev: Bools | None = None
+    plan: Plan | None = None
 
-    if not cache:
-        return compute()
-    inputs = {
-        "options": asdict(options),
-        "files": [_version_of(value) for value in options.settings.values() if value],
-        "fitted": [
-            fitted.texts,
-            fitted.prompts,
-            list(fitted.marks.items()),
-            dev is not None and dev.tolist(),
-        ],
-        "tested": [tested.texts, tested.prompts],
-        "scales": plan and [[prompt, plan.scales[prompt]] for family in plan.families for prompt in family],
-    }
-    return remembered(inputs, compute)
+    def run(self, progress: Progress = silent) -> Predictions | NothingToLearnError:
+        try:
+            model = train(self.fitted, self.options, dev=self.dev, plan=self.plan, progress=progress)
+        except NothingToLearnError as error:
+            return error
+        return assess(model, self.tested, np.arange(len(self.tested)))
+
+    def inputs(self) -> object:
+        fitted, plan, dev = self.fitted, self.plan, self.dev is not None and self.dev.tolist()
+        return {
+            "options": asdict(self.options),
+            "files": [_version_of(value) for value in self.options.settings.values() if value],
+            "fitted": [fitted.texts, fitted.prompts, list(fitted.marks.items()), dev],
+            "tested": [self.tested.texts, self.tested.prompts],
+            "scales": plan
+            and [[prompt, plan.scales[prompt]] for family in plan.families for prompt in family],
+        }
+
+    def portable(self) -> "Fit":
+        """With the settings read here, as one may name a file that a worker does not have."""
+        settings = make_method(self.options.method, self.options.settings).settings.model_dump(mode="json")
+        return replace(self, options=replace(self.options, settings=settings))
 
 
-def fit_across_prompts(
-    fitted: Essays, tested: Essays, options: Options, *, plan: Plan, cache: bool, progress: Progress
-) -> Predictions:
-    """Score a prompt that has no marks of its own. Of that prompt, only its scale is used."""
+def run_fits(
+    fits: Sequence[Fit], cache: bool, pool: Pool | None, progress: Progress
+) -> Iterator[Predictions | NothingToLearnError]:
+    """Each one's outcome, in order. The cache is this machine's, wherever the work is done."""
+    entries = [entry_for(fit.inputs()) if cache else None for fit in fits]
+    known = [recall(entry) if entry else None for entry in entries]
+    missing = [fit for fit, found in zip(fits, known, strict=True) if found is None]
+    characters = sum(len(text) for fit in missing for text in fit.fitted.texts)
+    worth = min(characters // CHARACTERS_PER_WORKER, len(missing), MOST_WORKERS)
+    if pool and missing and (workers := pool.size(worth, is_heavy(missing[0].options.method))):
+        computed = pool.map(Fit.run, ((fit.portable(),) for fit in missing), workers)
+    else:
+        computed = (fit.run(progress) for fit in missing)
+    for entry, found in zip(entries, known, strict=True):
+        outcome = found or next(computed)
+        if entry and not found and isinstance(outcome, Predictions):
+            remember(entry, outcome)
+        yield outcome
+    next(computed, None)  # the pool keeps its workers only for work that has run to its end
+
+
+def across_prompts(fitted: Essays, tested: Essays, options: Options, plan: Plan) -> Fit:
+    """For a prompt that has no marks of its own. `on_own_scales` takes its predictions back."""
     low, span = _ranges(fitted, plan)
     common = COMMON_SCALE.snap((plan.values(fitted) - low) / span * COMMON_SCALE.span)
     marks = {name: [COMMON_SCALE.spell(mark) for mark in common[:, i]] for i, name in enumerate(plan.traits)}
     options = replace(options, scale=str(COMMON_SCALE), question=None, source=None)
     pooled = replace(fitted, prompts=None, marks=marks)
-    found = fit_and_score(
-        pooled, replace(tested, prompts=None), options, dev=None, plan=None, cache=cache, progress=progress
-    )
+    return Fit(pooled, replace(tested, prompts=None), options)
+
+
+def on_own_scales(found: Predictions, tested: Essays, plan: Plan) -> Predictions:
     low, span = _ranges(tested, plan)
     estimates = {name: low + getattr(found, name) / COMMON_SCALE.span * span for name in ESTIMATES}
     for prompt, rows in tested.by_prompt().items():

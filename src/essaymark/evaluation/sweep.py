@@ -18,7 +18,7 @@ from essaymark.methods.published.features import profiles
 from essaymark.options import Options
 from essaymark.plan import read_scales
 from essaymark.progress import Progress, silent
-from essaymark.workers import in_parallel
+from essaymark.workers import Pool, in_parallel
 
 FEWEST_FOLDS, MOST_FOLDS = 4, 20
 FEWEST_MARKS = 20
@@ -44,15 +44,16 @@ def sweep(
     folds: int = 10,
     second: str | None = None,
     exhaustive: bool = False,
+    pool: Pool | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Cross-validate the settings of `optimized` on each prompt, and return the figures as JSON's types.
 
     With `second`, a column among `essays.extra`, the mark is the mean of the two raters'. Of the options, the
-    scale, language and seed count.
+    scale, language and seed count. The folds run on `pool`, or else on this machine's cores.
     """
     topics, notes = make_topics(essays, options or Options(), folds, second)
-    outcomes = [run_topic(topic, folds, exhaustive, progress) for topic in topics]
+    outcomes = [run_topic(topic, folds, exhaustive, progress, pool) for topic in topics]
     mark = next(iter(essays.marks))
     return {
         "mark": f"the mean of {mark} and {second}" if second else mark,
@@ -124,7 +125,9 @@ def blocks_of(folds: int) -> Ints:
     return np.arange(folds) % max(2, folds // 3)
 
 
-def run_topic(topic: Topic, folds: int, exhaustive: bool = False, progress: Progress = silent) -> Outcome:
+def run_topic(
+    topic: Topic, folds: int, exhaustive: bool = False, progress: Progress = silent, pool: Pool | None = None
+) -> Outcome:
     essays, block = profiles(topic.texts, progress), blocks_of(folds)[topic.fold]
     splits = [topic.fold == fold for fold in np.unique(topic.fold)]
     outer = len(splits)
@@ -135,7 +138,7 @@ def run_topic(topic: Topic, folds: int, exhaustive: bool = False, progress: Prog
         for at, split in enumerate(splits)
     ]
     trials = []
-    for trial in in_parallel(run_trial, calls, most_workers=len(essays) // ESSAYS_PER_WORKER):
+    for trial in in_parallel(run_trial, calls, most_workers=len(essays) // ESSAYS_PER_WORKER, pool=pool):
         trials.append(trial)
         progress(f"Sweeping prompt {topic.name}" if topic.name else "Sweeping", len(trials), len(calls))
     estimates = np.empty((2, len(trials[0].estimates), len(essays)))

@@ -1,5 +1,7 @@
 """Essays that are nearly the same, found from small signatures rather than by comparing all pairs."""
 
+from typing import Protocol
+
 import numpy as np
 
 from essaymark.arrays import Bools, Ints
@@ -11,6 +13,17 @@ BLANK = 0xFFFF
 FEWEST_WORDS = 20  # short answers are often alike by chance
 ALIKE = 0.6  # the share of three-word runs in common
 NEIGHBOURS = 3
+BAND = 4  # bins, read as one number; two essays are compared only if they agree in a whole band
+AT_A_TIME = 8192
+MOST_READINGS = 32  # pairs are compared in so many lots at most, as each lot may read all the signatures
+
+
+class Signatures(Protocol):
+    """An array of them, or a file."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice | Ints, /) -> Ints: ...
 
 
 @compiled
@@ -38,18 +51,34 @@ def signatures(essays: Batch) -> Ints:
     return out
 
 
-def find_duplicates(signatures: Ints) -> Ints:
-    """For each essay, the row of another that is nearly the same, or -1."""
-    twin = np.full(len(signatures), -1)
-    # Two essays are compared only if they agree in a whole band: four bins, read as one number.
-    for band in signatures.view(np.uint64).T:
-        order = np.flatnonzero(band != np.iinfo(np.uint64).max)
-        order = order[np.argsort(band[order], kind="stable")]
+def find_duplicates(signatures: Signatures) -> Ints:
+    """For each essay, the row of another that is nearly the same, or -1. It holds one band at a time."""
+    count = len(signatures)
+    twin = np.full(count, -1, np.int32)
+    for number in range(BINS // BAND if count > 1 else 0):
+        band = np.empty(count, np.uint64)
+        for start in range(0, count, AT_A_TIME):
+            rows = slice(start, min(start + AT_A_TIME, count))
+            band[rows] = signatures[rows].view(np.uint64)[:, number]
+        order = np.argsort(band, kind="stable").astype(np.int32)
+        band.sort()
+        band = band[: np.searchsorted(band, np.uint64(np.iinfo(np.uint64).max))]  # a blank band tells nothing
         for gap in range(1, NEIGHBOURS + 1):
-            first, second = order[:-gap], order[gap:]
-            candidate = (band[first] == band[second]) & ((twin[first] < 0) | (twin[second] < 0))
-            first, second = first[candidate], second[candidate]
-            used = (signatures[first] != BLANK) | (signatures[second] != BLANK)
-            alike = (used & (signatures[first] == signatures[second])).sum(axis=1) >= ALIKE * used.sum(axis=1)
+            if not (same := band[:-gap] == band[gap:]).any():
+                break
+            first, second = order[: len(same)][same], order[gap : len(band)][same]
+            unpaired = (twin[first] < 0) | (twin[second] < 0)
+            first, second = first[unpaired], second[unpaired]
+            alike = _alike(signatures, first, second)
             twin[first[alike]], twin[second[alike]] = second[alike], first[alike]
     return twin
+
+
+def _alike(signatures: Signatures, first: Ints, second: Ints) -> Bools:
+    alike, step = np.empty(len(first), bool), max(AT_A_TIME, len(signatures) // MOST_READINGS)
+    for start in range(0, len(first), step):
+        lot = slice(start, start + step)
+        one, other = np.split(signatures[np.append(first[lot], second[lot])], 2)
+        used = (one != BLANK) | (other != BLANK)
+        alike[lot] = (used & (one == other)).sum(axis=1) >= ALIKE * used.sum(axis=1)
+    return alike
