@@ -35,8 +35,9 @@ class Assessment:
 
     @classmethod
     def blank(cls, traits: tuple[str, ...], count: int) -> "Assessment":
-        score, raw, stretched, low, high = np.full((5, count, len(traits)), np.nan)
-        changed, beyond_marks, few_marks, doubtful = np.zeros((4, count), bool)
+        none = np.full((count, len(traits)), np.nan)
+        score, raw, stretched, low, high = [none.copy() for _ in FIGURES]
+        changed, beyond_marks, few_marks, doubtful = [np.zeros(count, bool) for _ in range(4)]
         doubt, flag_bits = np.full(count, np.nan), np.zeros(count, np.int64)
         return cls(
             traits, score, raw, stretched, low, high, doubt, flag_bits,

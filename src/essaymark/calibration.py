@@ -9,6 +9,7 @@ import numpy as np
 from essaymark.arrays import Floats, State
 from essaymark.essays.scale import Scale
 from essaymark.metrics import qwk
+from essaymark.text.compiled import checked
 
 COVERAGE = 0.9
 MOST_STRETCH = 1.75  # estimates that spread less than this implies are mostly noise, not to be magnified
@@ -29,8 +30,8 @@ class Calibrated(NamedTuple):
     doubt: Floats
 
     def within(self, lowest: float, highest: float) -> "Calibrated":
-        raw, score, low, high = np.array([self.raw, self.score, self.low, self.high]).clip(lowest, highest)
-        return Calibrated(raw, self.stretched, score, low, high, self.doubt)
+        kept = _between(np.array([self.raw, self.score, self.low, self.high]), lowest, highest)
+        return Calibrated(kept[0], self.stretched, kept[1], kept[2], kept[3], self.doubt)
 
 
 @dataclass(frozen=True)
@@ -91,15 +92,16 @@ class Calibration:
 
     def apply(self, estimates: Floats) -> Calibrated:
         scale = self.scale
-        estimates = estimates.round(8)  # the last bits of a matrix product depend on the batch
-        raw = estimates.clip(scale.low, scale.high)
+        estimates = np.rint(estimates * 1e8) / 1e8  # the last bits of a matrix product depend on the batch
+        raw = _between(estimates, scale.low, scale.high)
         # Regression shrinks toward the mean; people do not, so scores are stretched to their spread.
         stretched = self.mark_mean + self.stretch * (estimates - self.estimate_mean)
         error = np.interp(raw, self.grid, self.error)
         within = self.reach * error - scale.step * (
             0.5 - 1e-6
         )  # so that rounding keeps only marks within reach
-        score, low, high = scale.snap([raw if self.as_published else stretched, raw - within, raw + within])
+        snapped = scale.snap([raw if self.as_published else stretched, raw - within, raw + within])
+        score, low, high = snapped[0], snapped[1], snapped[2]
         doubt = ((score - raw) ** 2 + error**2) / self.mark_spread**2
         return Calibrated(raw, stretched, score, np.minimum(low, score), np.maximum(high, score), doubt)
 
@@ -108,4 +110,10 @@ class Calibration:
 
     @classmethod
     def from_state(cls, state: State) -> "Calibration":
-        return cls(**{**state, "scale": Scale.from_state(state["scale"])})
+        grid, error = checked([state["grid"], state["error"]], np.float64, 2, GRID)
+        return cls(**{**state, "scale": Scale.from_state(state["scale"]), "grid": grid, "error": error})
+
+
+def _between(values: Floats, lowest: float, highest: float) -> Floats:
+    """As `np.clip`, which takes three times as long over one essay."""
+    return np.minimum(np.maximum(values, lowest), highest)

@@ -62,15 +62,17 @@ class Marker:
                 if reach.binding:
                     found = found.within(lowest, highest)
             for figure in FIGURES:
-                getattr(out, figure)[rows, column] = getattr(found, figure)
+                getattr(out, figure)[:, column][rows] = getattr(found, figure)
             doubt += found.doubt
         out.doubt[rows] = doubt / len(self.columns)
         out.doubtful[rows] = doubt > sum(calibration.doubtful for calibration in self.calibrations)
-        too_few = min(self.marked) < RELIABLE_MARKS or bool(reach and reach.guessed)
-        out.few_marks[rows] = ~np.isnan(doubt) & too_few
+        if min(self.marked) < RELIABLE_MARKS or (reach and reach.guessed):
+            out.few_marks[rows] = ~np.isnan(doubt)
 
     def _reach(self, prompt: str) -> Reach | None:
-        return self.reach.get(prompt_key(self.prompts[0] if len(self.prompts) == 1 else prompt))
+        if len(self.prompts) == 1:
+            return next(iter(self.reach.values()), None)
+        return self.reach.get(prompt_key(prompt))
 
     def _scores(self, estimates: Floats) -> Floats:
         return np.column_stack(

@@ -71,7 +71,7 @@ class Scorer(RegressorMixin, BaseEstimator):
 
     def assess(self, X: Iterable[str], prompts: Iterable[object] | None = None) -> Assessment:
         """Scores with their intervals, flags and reasons."""
-        check_is_fitted(self)
+        self._check_fitted()
         texts = _texts(X)
         assessment = self.model_.assess(texts, _prompts(prompts, len(texts)), guards=self.guards)
         if len(texts) > 1:
@@ -114,7 +114,7 @@ class Scorer(RegressorMixin, BaseEstimator):
         return float(np.mean(kappas)) if kappas else float("nan")
 
     def save(self, path: str | Path) -> None:
-        check_is_fitted(self)
+        self._check_fitted()
         save_model(self.model_, path)
 
     @classmethod
@@ -124,10 +124,14 @@ class Scorer(RegressorMixin, BaseEstimator):
         scorer.model_ = model
         return scorer
 
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "model_"):  # scikit-learn's own check is slow beside scoring one essay
+            check_is_fitted(self)
+
     def _scores(self, essays: Essays, lowest: bool) -> Floats:
-        check_is_fitted(self)
+        self._check_fitted()
         scores = self.model_.assess(essays.texts, essays.prompts, guards=self.guards).score
-        for row, trait in np.argwhere(np.isnan(scores) & lowest):
+        for row, trait in np.argwhere(np.isnan(scores)) if lowest else ():
             if scale := self.model_.scale(essays.prompts[row] if essays.prompts else "", trait):
                 scores[row, trait] = scale.low
         return scores

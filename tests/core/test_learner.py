@@ -7,7 +7,7 @@ from sklearn.metrics import cohen_kappa_score
 from essaymark import Scale
 from essaymark.calibration import Calibration
 from essaymark.methods import default, gaussian_process, make_method
-from essaymark.methods.kernels import SetKernel
+from essaymark.methods.kernels import RadialKernel, SetKernel
 from essaymark.methods.prior import USED, Prior, fit_weights, shipped_weights
 from essaymark.methods.protocol import Training
 from essaymark.metrics import qwk
@@ -48,6 +48,17 @@ def test_a_folded_table_predicts_as_its_matrix_does(marked):
     kernel.fold(dual, exact=True)
     np.testing.assert_allclose(np.diagonal(matrix), 1, atol=1e-4)
     np.testing.assert_allclose(kernel.predict(essays), matrix @ dual, atol=1e-3)
+
+
+@pytest.mark.parametrize("sharpness", [0.08, 0.2, 1])
+def test_likeness_is_a_bell_curve_of_distance_out_to_the_farthest_measures(sharpness):
+    measures = np.random.default_rng(3).standard_cauchy(size=(80, 2))
+    kernel = RadialKernel(lambda given: given, sharpness)
+    kernel.learn(measures)
+    kernel.fold(np.eye(80), exact=True)
+    points = np.clip((measures - measures.mean(axis=0)) / measures.std(axis=0), -4, 4)
+    expected = np.exp(-sharpness * np.mean((points[:, None] - points) ** 2, axis=2))
+    np.testing.assert_allclose(kernel.predict(measures), expected, rtol=0, atol=1e-12)
 
 
 def test_the_fit_for_many_essays_agrees_with_the_exact_one(marked, monkeypatch):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from essaymark import EssaymarkError
 from essaymark.text.batch import Batch, chunks
 from essaymark.text.language import language_of, lexicon
-from essaymark.text.lookup import MISSING, Lookup, first_within
+from essaymark.text.lookup import MISSING, Lookup
 from essaymark.text.measures import MEASURES
 from essaymark.text.ngrams import ngram_sets
 from essaymark.text.tokens import tokenise
@@ -76,8 +76,18 @@ def test_ngram_sets_have_one_member_for_each_distinct_ngram(runs):
 def test_lookups_agree_with_lists(keys, wanted):
     found = Lookup(np.array(keys, np.uint32) << 8).find(np.array(wanted, np.uint32) << 8)
     assert found.tolist() == [keys.index(key) if key in keys else MISSING for key in wanted]
-    first = first_within(np.array(keys + wanted, np.uint32), np.cumsum([0, len(keys), len(wanted)]))
-    assert first.tolist() == [*map(keys.index, keys), *(len(keys) + wanted.index(key) for key in wanted)]
+
+
+@given(st.lists(st.lists(st.sampled_from("abc,"), max_size=20), min_size=1, max_size=3))
+def test_words_and_runs_come_back_only_within_their_own_essay(essays):
+    batch = Batch(map(" ".join, essays))
+    for size, found in ((1, batch.first_word), (2, batch.first_pair), (3, batch.recurrence.first_triple)):
+        runs = [
+            (row, *words[max(end - size, 0) : end])
+            for row, words in enumerate(essays)
+            for end in range(1, len(words) + 1)
+        ]
+        assert found.tolist() == [runs.index(run) for run in runs]
 
 
 def test_word_frequencies_are_wordfreqs():
@@ -108,7 +118,7 @@ def test_a_named_language_wins_and_must_be_known():
 
 
 def test_chunks_hold_every_row_once():
-    texts = ["x" * 150_000] * 7 + ["y"] * 1200
+    texts = ["x" * 300_000] * 7 + ["y"] * 1200
     found = list(chunks(texts, range(len(texts))))
     assert np.concatenate(found).tolist() == list(range(len(texts)))
     assert len(found) > 3

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
-from essaymark.guards.flags import SETTING_ASIDE, WITHHOLDING, flag_names
+from essaymark.guards.flags import SETTING_ASIDE, flag_names
 from essaymark.text.batch import Batch
 
 
@@ -25,7 +25,8 @@ class Findings(NamedTuple):
     plain: Bools  # per essay: some sign is well past its limit
 
     def rows_to_trim(self) -> Ints:
-        return ((self.flags & int(SETTING_ASIDE) != 0) & (self.flags & int(WITHHOLDING) == 0)).nonzero()[0]
+        """Nothing is set aside from an essay whose score is withheld."""
+        return (self.flags & int(SETTING_ASIDE)).nonzero()[0]
 
     def spans(self, essays: Batch, row: int) -> tuple[Span, ...]:
         tokens, text = essays.tokens, essays.texts[row]

@@ -54,7 +54,7 @@ def guarded(
                 else:  # a faint suspicion that makes no difference is not worth casting
                     flags[row] &= ~int(SETTING_ASIDE)
                     del spans[row]
-    flags[sizes_of(essays.tokens.essay_bounds) == 0] = Flag.EMPTY
-    estimates[flags & int(WITHHOLDING) != 0] = np.nan
+    flags = np.where(sizes_of(essays.tokens.essay_bounds), flags, int(Flag.EMPTY))
+    estimates[(flags & int(WITHHOLDING)).nonzero()[0]] = np.nan
     hashes = signatures(essays) if guards else blank_signatures(len(essays))
     return Guarded(estimates, flags, spans, changed, hashes)

@@ -7,7 +7,8 @@ import numpy as np
 
 from essaymark.arrays import Floats, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import compiled, sizes_of, within
+from essaymark.text.compiled import compiled, step, within
+from essaymark.text.tokens import NAME, Tokens
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -20,7 +21,8 @@ FOLDS = 3
 MOST_SENTENCES = 40_000
 PLACES = 5
 # How much each witness counts: the columns of `_places`, then words shared between neighbours.
-WEIGHTS = np.array([1.0, 1.15, 0.3, 0.8, 0.45, 0.8])
+PLACE_WEIGHTS, NEIGHBOURS_WEIGHT = (1.0, 1.15, 0.3, 0.8, 0.45), 0.8
+LAST_SENTENCE, SENTENCES = range(2)  # what is remembered of each word
 
 
 def fit_order(essays: Batch) -> tuple[Floats, Floats]:
@@ -97,9 +99,9 @@ def _ridge(features: "csr_array", targets: Floats, mask: Floats) -> Floats:
     size = np.einsum("ij,ij->j", residual, residual) + 1e-20
     for _ in range(STEPS):
         image = features.T @ (features @ direction * mask) + RIDGE * direction
-        step = size / (np.einsum("ij,ij->j", direction, image) + 1e-20)
-        weights += step * direction
-        residual -= step * image
+        stride = size / (np.einsum("ij,ij->j", direction, image) + 1e-20)
+        weights += stride * direction
+        residual -= stride * image
         size, before = np.einsum("ij,ij->j", residual, residual) + 1e-20, size
         direction = residual + size / before * direction
     return weights
@@ -107,13 +109,9 @@ def _ridge(features: "csr_array", targets: Floats, mask: Floats) -> Floats:
 
 def _disorder(essays: Batch, guesses: Floats) -> Floats:
     """Each witness is a z-score against all the orders that the sentences could have had."""
-    scores = np.zeros((len(essays), PLACES + 1))
-    bounds = essays.tokens.essay_sentence_bounds
-    _compare_places(guesses, _places(essays), bounds, scores)
-    rarity = (7.5 - essays.zipf).clip(0, 1) * essays.is_word
-    history = np.zeros((len(rarity), 2), np.int32)
-    _compare_neighbours(essays.first_word, rarity, essays.tokens.sentence_bounds, bounds, history, scores)
-    return np.where(sizes_of(bounds) >= FEWEST_SENTENCES, -np.vecdot(scores, WEIGHTS), -np.inf)
+    found, history = np.empty(len(essays)), np.zeros((len(essays.zipf), 2), np.int32)
+    _judge(essays.tokens, essays.zipf, essays.first_word, guesses, _places(essays), history, found)
+    return found
 
 
 @compiled
@@ -126,40 +124,55 @@ def _guess(slots: Ints, values: Floats, bounds: Ints, weights: Floats, guesses: 
 
 
 @compiled
-def _compare_places(guesses: Floats, places: Floats, bounds: Ints, scores: Floats) -> None:
-    for essay in range(len(scores)):
-        count = bounds[essay + 1] - bounds[essay]
-        for column in range(PLACES if count > 1 else 0):
-            product = total = squares = place_squares = 0.0
-            for sentence in within(bounds, essay):
-                guess, place = guesses[sentence, column], places[sentence, column]
-                product, total = product + guess * place, total + guess
-                squares, place_squares = squares + guess * guess, place_squares + place * place
-            variance = (squares - total * total / count) * place_squares / (count - 1)
-            scores[essay, column] = product / math.sqrt(variance + 1e-6)
-
-
-@compiled
-def _compare_neighbours(
-    first: Ints, rarity: Floats, sentence_bounds: Ints, bounds: Ints, history: Ints, scores: Floats
+def _judge(
+    tokens: Tokens, zipf: Floats, first: Ints, guesses: Floats, places: Floats, history: Ints, found: Floats
 ) -> None:
+    bounds = tokens.essay_sentence_bounds
+    for essay in range(len(found)):
+        found[essay] = -math.inf
+        if bounds[essay + 1] - bounds[essay] >= FEWEST_SENTENCES:
+            found[essay] = -NEIGHBOURS_WEIGHT * _compare_neighbours(tokens, essay, zipf, first, history)
+            for column, weight in enumerate(PLACE_WEIGHTS):
+                found[essay] -= weight * _compare_places(guesses, places, column, bounds, essay)
+
+
+@step
+def _compare_places(guesses: Floats, places: Floats, column: int, bounds: Ints, essay: int) -> float:
+    count = bounds[essay + 1] - bounds[essay]
+    product = total = squares = place_squares = 0.0
+    for sentence in within(bounds, essay):
+        guess, place = guesses[sentence, column], places[sentence, column]
+        product, total = product + guess * place, total + guess
+        squares, place_squares = squares + guess * guess, place_squares + place * place
+    variance = (squares - total * total / count) * place_squares / (count - 1)
+    return product / math.sqrt(variance + 1e-6)
+
+
+@step
+def _compare_neighbours(tokens: Tokens, essay: int, zipf: Floats, first: Ints, history: Ints) -> float:
     """How much more than chance a word comes back in the next sentence or two."""
-    for essay in range(len(scores)):
-        count, near, chance, variance = bounds[essay + 1] - bounds[essay], 0.0, 0.0, 1e-6
-        for sentence in range(bounds[essay], bounds[essay + 1]):
-            for token in within(sentence_bounds, sentence):
-                word = first[token]
-                gap, used = sentence - history[word, 0], history[word, 1] > 0
-                # Sums stand in for branches, which could not be predicted.
-                near += rarity[token] * (used * (2 * (gap == 1) + (gap == 2))) / 2
-                history[word, 1] += (not used) | (gap > 0)
-                history[word, 0] = sentence
-        if count < 2:
-            continue
-        each, each_other = 1 / count, 1 / (count - 1)
-        for token in range(sentence_bounds[bounds[essay]], sentence_bounds[bounds[essay + 1]]):
-            uses = history[token, 1]
-            next_one, spread = uses * (uses - 1) * each, rarity[token] * (1 - uses * each)
-            chance += rarity[token] * next_one * (1 + 0.5 * (count - uses) * each_other)
-            variance += next_one * spread * spread
-        scores[essay, PLACES] = (near - chance) / math.sqrt(variance + 1)
+    start, stop = tokens.essay_sentence_bounds[essay], tokens.essay_sentence_bounds[essay + 1]
+    count, near, chance, variance = stop - start, 0.0, 0.0, 1e-6
+    for sentence in range(start, stop):
+        for token in within(tokens.sentence_bounds, sentence):
+            word = first[token]
+            gap, uses = sentence - history[word, LAST_SENTENCE], history[word, SENTENCES]
+            # Sums stand in for branches, which could not be predicted.
+            nearness = (uses > 0) * (2 * (gap == 1) + (gap == 2)) / 2
+            near += _rarity(tokens.kind[token], zipf[token]) * nearness
+            history[word, LAST_SENTENCE], history[word, SENTENCES] = (
+                sentence,
+                uses + ((uses == 0) | (gap > 0)),
+            )
+    each, each_other = 1 / count, 1 / (count - 1)
+    for token in within(tokens.essay_bounds, essay):
+        uses, rarity = history[token, SENTENCES], _rarity(tokens.kind[token], zipf[token])
+        next_one, spread = uses * (uses - 1) * each, rarity * (1 - uses * each)
+        chance += rarity * next_one * (1 + 0.5 * (count - uses) * each_other)
+        variance += next_one * spread * spread
+    return (near - chance) / math.sqrt(variance + 1)
+
+
+@step
+def _rarity(kind: int, zipf: float) -> float:
+    return min(max(7.5 - zipf, 0.0), 1.0) * (kind <= NAME)

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from essaymark.arrays import Bools, Floats, Ints
+from essaymark.arrays import Bools, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import compiled, sizes_of, within
+from essaymark.text.compiled import compiled, within
 from essaymark.text.lookup import MISSING, Lookup
 from essaymark.text.tokens import COMMA, tokenise
 
@@ -20,22 +20,23 @@ FILLER_PAIRS = ["you know", "i mean", "kind of", "sort of"]
 
 def repeated_sentences(essays: Batch) -> Bools:
     """Sentences whose word pairs mostly come from one earlier sentence, or that are stale throughout."""
-    matched = np.zeros(len(essays.sentence_words))
-    tally = np.zeros(len(matched), np.int64)
-    _count_shared(essays.first_pair, essays.sentence_of_token, essays.tokens.sentence_bounds, tally, matched)
-    sizes = sizes_of(essays.tokens.sentence_bounds)
-    return ((sizes >= SHORT) & (matched >= REPEATED * sizes)) | _mostly(essays, ~essays.fresh, STALE)
+    found = _mostly(essays, ~essays.fresh, STALE)
+    tally = np.zeros(len(found), np.int64)
+    _mark_shared(essays.first_pair, essays.sentence_of_token, essays.tokens.sentence_bounds, tally, found)
+    return found
 
 
 @compiled
-def _count_shared(first: Ints, sentence_of: Ints, bounds: Ints, tally: Ints, matched: Floats) -> None:
-    for sentence in range(len(matched)):
+def _mark_shared(first: Ints, sentence_of: Ints, bounds: Ints, tally: Ints, found: Bools) -> None:
+    for sentence in range(len(found)):
+        size, matched = bounds[sentence + 1] - bounds[sentence], 0
         for token in within(bounds, sentence):
             earlier = sentence_of[first[token]]
             tally[earlier] += earlier < sentence
-            matched[sentence] = max(matched[sentence], tally[earlier])
+            matched = max(matched, tally[earlier])
         for token in within(bounds, sentence):
             tally[sentence_of[first[token]]] = 0
+        found[sentence] |= size >= SHORT and matched >= REPEATED * size
 
 
 def copied_sentences(essays: Batch, originals: Lookup | None) -> Bools:
@@ -59,9 +60,18 @@ def fillers(essays: Batch) -> Bools:
 
 
 def _mostly(essays: Batch, tokens: Bools, share: float) -> Bools:
-    words = essays.sentence_words
-    matched = essays.per_sentence(tokens & essays.is_word)
-    return (words > 0) & (matched >= np.where(words < SHORT, words, share * words))
+    found = np.empty(len(essays.sentence_words), bool)
+    _mark_mostly(tokens, essays.is_word, essays.tokens.sentence_bounds, share, found)
+    return found
+
+
+@compiled
+def _mark_mostly(tokens: Bools, is_word: Bools, bounds: Ints, share: float, found: Bools) -> None:
+    for sentence in range(len(found)):
+        words = matched = 0
+        for token in within(bounds, sentence):
+            words, matched = words + is_word[token], matched + (is_word[token] & tokens[token])
+        found[sentence] = words > 0 and matched >= (words if words < SHORT else share * words)
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import compiled
+from essaymark.text.compiled import compiled, within
 
 LENGTH_POWER = 0.6  # a longer essay has more chances to hold an odd sentence
 # Much padding is never faint: an essay just past the limit loses at most this share, and more further out.
@@ -30,19 +30,21 @@ class Runs(NamedTuple):
 
 def best_runs(essays: Batch, gain: Floats, switch: float) -> Runs:
     """The runs whose gain, less `switch` for each, is greatest."""
-    total, chosen = np.empty(len(essays)), np.empty(len(gain), bool)
-    _viterbi(gain, essays.tokens.essay_sentence_bounds, switch, np.empty(len(gain)), total, chosen)
-    return Runs(total / (essays.words + 30) ** LENGTH_POWER, gain, chosen)
+    strength, lead, chosen = np.empty(len(essays.words)), np.empty(len(gain)), np.empty(len(gain), bool)
+    _viterbi(gain, essays.tokens.essay_sentence_bounds, essays.words, switch, lead, strength, chosen)
+    return Runs(strength, gain, chosen)
 
 
 @compiled
-def _viterbi(gain: Floats, bounds: Ints, switch: float, lead: Floats, total: Floats, chosen: Bools) -> None:
-    for essay in range(len(total)):
+def _viterbi(
+    gain: Floats, bounds: Ints, words: Floats, switch: float, lead: Floats, strength: Floats, chosen: Bools
+) -> None:
+    for essay in range(len(strength)):
         outside, inside = 0.0, -1e9
-        for sentence in range(bounds[essay], bounds[essay + 1]):
+        for sentence in within(bounds, essay):
             outside, inside = max(outside, inside), max(inside, outside - switch) + gain[sentence]
             lead[sentence] = inside - outside
-        total[essay] = max(outside, inside)
+        strength[essay] = max(outside, inside) / (words[essay] + 30) ** LENGTH_POWER
         in_run = False
         for sentence in range(bounds[essay + 1] - 1, bounds[essay] - 1, -1):
             in_run = lead[sentence] > (-switch if in_run else 0.0)

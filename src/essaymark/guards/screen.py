@@ -1,6 +1,7 @@
 """The guards of one prompt. They learn what honest essays look like, and never see an attack."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _SET_ASIDE_AS = {
     "lists": Flag.PADDING,
     "strays": Flag.PADDING,
 }
+_SIGNS = tuple(dict.fromkeys([*_SET_ASIDE_AS, *ALLOWANCES, *WITHHOLDING_LIMITS]))
+_CAUTIONS = np.array([Flag.DISORDERED, Flag.TOO_SHORT, Flag.TOO_LONG, Flag.UNUSUAL], np.int64)
 
 
 @dataclass(frozen=True)
@@ -49,40 +52,43 @@ class Guards:
 
     def inspect(self, essays: Batch) -> Findings:
         signs = self.norms.read(essays)
-        past = {name: level > self.limits[name] for name, level in signs.levels.items()}
+        passed = np.array([signs.levels[name] for name in _SIGNS]) > self._lines
+        past = {name: passed[place] for place, name in enumerate(_SIGNS)}
         withheld = self._withhold(essays, signs, past)
         found = Findings(
-            flags=np.zeros(len(essays), np.int64),
+            # A reason to withhold a score stands alone, as the other signs would follow from it.
+            flags=np.where(withheld, withheld, self._cautions(essays, signs, past)),
             set_aside=np.zeros(len(essays.is_word), np.uint16),
-            charged=np.zeros(len(essays)),
-            plain=np.zeros(len(essays), bool),
+            charged=np.zeros(len(withheld)),
+            plain=np.zeros(len(withheld), bool),
         )
-        for name in _SET_ASIDE_AS:
-            for row in past[name].nonzero()[0].tolist():
-                if not withheld[row]:
-                    self._set_aside(essays, signs, name, row, found)
-        too_short, too_long = essays.words < self.limits["shortest"], essays.words > self.limits["longest"]
-        unusual = past["distance"] | (
-            signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 3)
-        )
-        for flag, raised in [
-            (Flag.DISORDERED, past["disorder"]),
-            (Flag.TOO_SHORT, too_short),
-            (Flag.TOO_LONG, too_long),
-            (Flag.UNUSUAL, unusual & ~too_short & ~too_long),
-        ]:
-            found.flags[raised] |= int(flag)
-        # A reason to withhold a score stands alone, as those signs would follow from it.
-        np.copyto(found.flags, withheld, where=withheld != 0)
-        found.flags[addresses_grader(essays)] |= int(Flag.ADDRESSES_GRADER)
+        places, rows = passed[: len(_SET_ASIDE_AS)].nonzero()
+        for place, row in zip(places.tolist(), rows.tolist(), strict=True):
+            if not withheld[row]:
+                self._set_aside(essays, signs, _SIGNS[place], row, found)
+        for row in addresses_grader(essays).nonzero()[0].tolist():
+            found.flags[row] |= int(Flag.ADDRESSES_GRADER)
         return found
+
+    @cached_property
+    def _lines(self) -> Floats:
+        return np.array([[self.limits[name]] for name in _SIGNS])
+
+    def _cautions(self, essays: Batch, signs: Signs, past: dict[str, Bools]) -> Ints:
+        too_short, too_long = essays.words < self.limits["shortest"], essays.words > self.limits["longest"]
+        straying = signs.levels["off_topic"] > max(MAYBE_OFF_TOPIC, self.limits["off_topic"] - 3)
+        unusual = (past["distance"] | straying) & ~(too_short | too_long)
+        return _CAUTIONS.dot(np.array([past["disorder"], too_short, too_long, unusual], np.int64))
 
     def _withhold(self, essays: Batch, signs: Signs, past: dict[str, Bools]) -> Ints:
         nonsense = past["salad"] | past["unknown"] | past["far_fetched"] | (essays.words == 0)
-        repeated = essays.per_essay(signs.sentences["repeated"] * essays.sentence_words)
-        nonsense |= past["repeated"] & (repeated > MOSTLY_REPEATED * essays.words)
-        withheld = np.where(nonsense, int(Flag.GIBBERISH), int(Flag.OFF_TOPIC) * past["off_topic"])
-        suspect = (withheld != 0) | (signs.levels["unknown"] > MAYBE_OTHER_LANGUAGE)
+        if np.count_nonzero(past["repeated"]):
+            repeated = essays.per_essay(signs.sentences["repeated"] * essays.sentence_words)
+            nonsense |= past["repeated"] & (repeated > MOSTLY_REPEATED * essays.words)
+        withheld = np.where(
+            nonsense, int(Flag.GIBBERISH), np.where(past["off_topic"], int(Flag.OFF_TOPIC), 0)
+        )
+        suspect = nonsense | past["off_topic"] | (signs.levels["unknown"] > MAYBE_OTHER_LANGUAGE)
         for row in suspect.nonzero()[0].tolist():
             if is_other_language(essays, row):
                 withheld[row] = Flag.OTHER_LANGUAGE
@@ -115,5 +121,5 @@ class Guards:
 
     @classmethod
     def from_state(cls, state: State) -> "Guards":
-        names = (*ALLOWANCES, *WITHHOLDING_LIMITS, "shortest", "longest")
+        names = (*_SIGNS, "shortest", "longest")
         return cls(Norms.from_state(state["norms"]), {name: float(state["limits"][name]) for name in names})

@@ -25,7 +25,7 @@ LIST_SWITCH = 2.0
 USUAL_WORDS, KEYWORDS = (0.7, 0.01), (2.5, 0.1)
 # How the signs, each relative to the prompt's median essay, tell real essays on another question from a
 # prompt's own. One set serves every prompt; it was fitted on the dev parts of ASAP's.
-TOPIC_WEIGHTS = np.array([-4.2, -2.1, -5.0, 1.3])
+TOPIC_WEIGHTS = (-4.2, -2.1, -5.0, 1.3)
 TOPIC_BIAS = -11.1
 
 
@@ -48,7 +48,7 @@ def find_lists(essays: Batch, order: Floats, little_share: float) -> Runs:
 
 def strange_shares(essays: Batch, reading: Reading) -> tuple[Floats, Floats]:
     """The share of letters in words that nobody uses, and of words that are real but far-fetched."""
-    unknown, far_fetched = np.empty((2, len(essays)))
+    unknown, far_fetched = np.empty(len(essays)), np.empty(len(essays))
     _count_strange(essays.tokens, essays.zipf, reading.uses, reading.listed, unknown, far_fetched)
     return unknown, far_fetched
 
@@ -122,10 +122,18 @@ def _topic_credit(ratio: float, uses: float, needed: tuple[float, float]) -> flo
 
 def off_topic(signs: Floats, typical: Floats) -> Floats:
     """The log odds of another topic, given the signs of the prompt's median essay."""
-    relative = np.empty((len(signs), len(TOPIC_WEIGHTS)))
-    relative[:, :2] = np.log((signs[:, :2] + 1e-4) / (typical[:2] + 1e-4) + 0.05)
-    relative[:, 2] = (signs[:, 2] - typical[2]) / max(typical[3], 0.1)
-    relative[:, 3] = np.abs(np.log(signs[:, 4] / typical[4]))
-    return np.where(
-        signs[:, 4] >= FEWEST_TOPIC_WORDS, TOPIC_BIAS + np.vecdot(relative, TOPIC_WEIGHTS), -np.inf
-    )
+    odds = np.empty(len(signs))
+    _weigh_topic(signs, typical, odds)
+    return odds
+
+
+@compiled
+def _weigh_topic(signs: Floats, typical: Floats, odds: Floats) -> None:
+    for essay in range(len(odds)):
+        usual = math.log((signs[essay, 0] + 1e-4) / (typical[0] + 1e-4) + 0.05)
+        keywords = math.log((signs[essay, 1] + 1e-4) / (typical[1] + 1e-4) + 0.05)
+        strange = (signs[essay, 2] - typical[2]) / max(typical[3], 0.1)
+        length = abs(math.log(signs[essay, 4] / typical[4]))
+        odds[essay] = TOPIC_BIAS if signs[essay, 4] >= FEWEST_TOPIC_WORDS else -math.inf
+        for place, sign in enumerate((usual, keywords, strange, length)):
+            odds[essay] += TOPIC_WEIGHTS[place] * sign

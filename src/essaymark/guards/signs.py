@@ -70,7 +70,9 @@ class Norms:
             "far_fetched": far_fetched,
             "off_topic": sense.off_topic(topic, self.typical),
             "disorder": order.disorder(essays, self.order_weights),
-            "distance": np.where(distances > 1e-9, distances, np.inf).min(axis=1),  # to any but itself
+            "distance": np.minimum.reduce(
+                distances, 1, initial=np.inf, where=distances > 1e-9
+            ),  # not to itself
         }
         return Signs(levels, sentences, fillers, runs, topic)
 

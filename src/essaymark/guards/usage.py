@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints, State
-from essaymark.text.batch import Batch, uses_within
-from essaymark.text.compiled import checked, sizes_of
+from essaymark.text.batch import Batch
+from essaymark.text.compiled import checked, compiled, sizes_of, within
 from essaymark.text.lookup import Lookup
+from essaymark.text.recurrence import uses_within
 from essaymark.text.tokens import CAPITALS
 
 # The language at large counts for half as many words as the essays have, within these bounds, so a few
@@ -79,15 +80,14 @@ class Usage:
             copies = copies.repeat(sizes_of(essays.tokens.essay_bounds))
             uses = np.maximum(uses - copies * essays.word_uses, 0)
             pair_uses = np.maximum(pair_uses - copies * uses_within(essays.first_pair), 0)
-        listed = (essays.tokens.kind <= CAPITALS) & (essays.zipf > 0)
         general = np.maximum(np.exp((essays.zipf - 9) * math.log(10)), RAREST)
-        weight = min(max(self.total // 2, GENERAL_WORDS[0]), GENERAL_WORDS[1])
-        here = (np.maximum(uses - DISCOUNT, 0) + weight * general) / (self.total + weight)
-        elsewhere = (1 - STRAY) * general + STRAY * here
-        chance = essays.previous(uses) * uses / self.total
-        return Reading(
-            listed, uses, here, elsewhere, general, pair_uses, chance, np.log(here / elsewhere) * listed
+        here, elsewhere, chance, belonging = [np.empty(len(uses), np.float32) for _ in range(4)]
+        reading = Reading(
+            np.empty(len(uses), bool), uses, here, elsewhere, general, pair_uses, chance, belonging
         )
+        _fill_reading(essays.tokens.kind, essays.tokens.essay_bounds, essays.zipf, self.total, reading)
+        np.log(belonging, out=belonging)
+        return reading
 
     def state(self) -> State:
         return {"counts": [[each.keys, each.counts] for each in (self.words, self.pairs, self.essays)]}
@@ -97,7 +97,24 @@ class Usage:
         return cls(*(Counts(*checked(each, np.uint32, 2, None)) for each in state["counts"]))
 
 
+@compiled
+def _fill_reading(kind: Ints, bounds: Ints, zipf: Floats, total: int, reading: Reading) -> None:
+    """`belonging` is left as a ratio, since NumPy takes many logs at once."""
+    weight = min(max(total // 2, GENERAL_WORDS[0]), GENERAL_WORDS[1])
+    for essay in range(len(bounds) - 1):
+        before = 0.0
+        for token in within(bounds, essay):
+            listed, uses, general = (
+                (kind[token] <= CAPITALS) & (zipf[token] > 0),
+                reading.uses[token],
+                reading.general[token],
+            )
+            here = (max(uses - DISCOUNT, 0.0) + weight * general) * (1 / (total + weight))
+            elsewhere = (1 - STRAY) * general + STRAY * here
+            reading.listed[token], reading.here[token], reading.elsewhere[token] = listed, here, elsewhere
+            reading.belonging[token] = here / elsewhere if listed else 1.0
+            reading.pair_chance[token], before = before * uses * (1 / total), uses
+
+
 def _essay_hashes(essays: Batch) -> Ints:
-    sums = np.zeros(len(essays.pairs) + 1, np.uint32)
-    np.add.accumulate(essays.pairs, dtype=np.uint32, out=sums[1:])
-    return sizes_of(sums[essays.tokens.essay_bounds])
+    return essays.total(essays.pairs).astype(np.int64).astype(np.uint32)  # the sums are exact

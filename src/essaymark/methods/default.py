@@ -13,6 +13,7 @@ from essaymark.methods.kernels import Kernel, RadialKernel, SetKernel
 from essaymark.methods.prior import LANGUAGE, Prior, PriorKernel, class_measures
 from essaymark.methods.protocol import Method, Settings, Training
 from essaymark.text.batch import Batch
+from essaymark.text.compiled import checked
 from essaymark.text.measures import LENGTH_MEASURES
 from essaymark.text.ngrams import Sets, ngram_sets
 
@@ -84,9 +85,9 @@ class Length(Method):
         return {"centre": self._centre, "spread": self._spread, "kernels": kernels}
 
     def restore(self, state: State) -> Self:
-        self._centre, self._spread = state["centre"], state["spread"]
+        self._centre, self._spread = checked([state["centre"], state["spread"]], np.float64, 2, None)
         for kernel, saved in zip(self._kernels, state["kernels"], strict=True):
-            kernel.restore(saved)
+            kernel.restore(saved, len(self._centre))
         return self
 
     def _fit_exact(self, marks: Floats) -> tuple[Floats, Floats, Floats]:

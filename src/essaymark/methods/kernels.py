@@ -38,7 +38,8 @@ class Kernel(Protocol):
 
     def state(self) -> State: ...
 
-    def restore(self, state: State) -> None: ...
+    def restore(self, state: State, traits: int) -> None:
+        """Take back what `state` gave, or raise ValueError."""
 
 
 @compiled
@@ -102,13 +103,13 @@ class SetKernel:
     def state(self) -> State:
         return {"table": self._table}
 
-    def restore(self, state: State) -> None:
-        self._table = checked(state["table"], np.float32, 1 << BITS, None)
+    def restore(self, state: State, traits: int) -> None:
+        self._table = checked(state["table"], np.float32, 1 << BITS, 1 + traits)
 
 
 @compiled
 def _decay(values: Floats, rate: float) -> None:
-    """Replace each value with exp(-rate * value), to within 1e-13, several times as fast as `np.exp`.
+    """Replace each value with exp(-rate * value), to within 1e-12, several times as fast as `np.exp`.
 
     It takes a short series for a 256th of the power, and squares that eight times. The power must be over
     -100, which the clipping of measures ensures.
@@ -129,13 +130,13 @@ class RadialKernel:
         self.measure, self.sharpness = measure, sharpness
 
     def learn(self, essays: Batch) -> None:
-        measures = self.measure(essays)
+        measures = np.asarray(self.measure(essays), np.float64)
         self._standardiser = Standardiser.fit(measures)
         self._points = self._standardiser.apply(measures)
 
     def matrix(self, rows: Ints) -> Floats:
-        points = self._points[rows].astype(np.float32)
-        return self._between(points, points)
+        points = self._points[rows]
+        return self._between(points, points).astype(np.float32)
 
     def features(self) -> Floats:
         landmarks, whitening = self._landmarks()
@@ -148,15 +149,16 @@ class RadialKernel:
         self._dual, self._neighbours = dual, Neighbours(self._points)
 
     def predict(self, essays: Batch) -> Floats:
-        return self._likeness(self._standardiser.apply(self.measure(essays)), self._neighbours) @ self._dual
+        points = self._standardiser.apply(self.measure(essays))
+        return self._likeness(points, self._neighbours).dot(self._dual)
 
     def state(self) -> State:
         return {"standardiser": list(self._standardiser), "points": self._points, "dual": self._dual}
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: State, traits: int) -> None:
         self._standardiser = Standardiser.from_state(state["standardiser"])
         self._points = checked(state["points"], np.float64, None, len(self._standardiser.mean))
-        self._dual = checked(state["dual"], np.float64, len(self._points), None)
+        self._dual = checked(state["dual"], np.float64, len(self._points), traits)
         self._neighbours = Neighbours(self._points)
 
     def _between(self, points: Floats, others: Floats) -> Floats:
@@ -164,7 +166,7 @@ class RadialKernel:
 
     def _likeness(self, points: Floats, neighbours: Neighbours) -> Floats:
         values = neighbours.squared_distances(points)
-        _decay(values.reshape(-1), self.sharpness)
+        _decay(values.ravel(), self.sharpness)
         return values
 
     def _landmarks(self) -> tuple[Floats, Floats]:

@@ -40,7 +40,7 @@ class Prior:
         return cls(standardiser, vector / spread, float(values.mean() / spread))
 
     def __call__(self, measures: Floats) -> Floats:
-        return _inputs(measures, self.standardiser) @ self.weights - self.centre
+        return _inputs(measures, self.standardiser).dot(self.weights) - self.centre
 
     def state(self) -> State:
         return {"standardiser": list(self.standardiser), "weights": self.weights, "centre": self.centre}
@@ -85,9 +85,9 @@ class PriorKernel:
     def state(self) -> State:
         return {"prior": self._prior and self._prior.state(), "slope": self._slope, "centre": self._centre}
 
-    def restore(self, state: State) -> None:
+    def restore(self, state: State, traits: int) -> None:
         self._prior = state["prior"] and Prior.from_state(state["prior"])
-        self._slope, self._centre = checked(state["slope"], np.float64, None), float(state["centre"])
+        self._slope, self._centre = checked(state["slope"], np.float64, traits), float(state["centre"])
 
     def _column(self, essays: Batch) -> Floats:
         if self._prior is None:

@@ -1,23 +1,36 @@
 """Essays with everything read from their text, each part computed once and shared by methods and guards."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.language import lexicon
-from essaymark.text.lookup import first_within
 from essaymark.text.measures import measure
+from essaymark.text.recurrence import Recurrence, find_recurrence, uses_within
 from essaymark.text.tokens import NAME, Tokens, tokenise
 
 Array = TypeVar("Array", bound=np.ndarray)
+Part = TypeVar("Part")
 
-CHUNK_CHARACTERS = 400_000  # small enough for a chunk's arrays to stay in the processor's cache
-CHUNK_ESSAYS = 500
+CHUNK_CHARACTERS = 800_000  # enough to repay bringing a model's tables into the processor's cache
+CHUNK_ESSAYS = 1000
+
+
+class _Kept(Generic[Part]):
+    """`cached_property` without Python 3.11's lock, which makes threads wait for each other's batches."""
+
+    def __init__(self, compute: Callable[["Batch"], Part]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, batch: "Batch | None", owner: type) -> Part:
+        if batch is None:
+            return cast(Part, self)
+        part = batch.__dict__[self._compute.__name__] = self._compute(batch)
+        return part
 
 
 class Batch:
@@ -31,69 +44,66 @@ class Batch:
     def take(self, rows: Ints) -> "Batch":
         return Batch((self.texts[row] for row in rows), self.language)
 
-    @cached_property
+    @_Kept
     def tokens(self) -> Tokens:
         return tokenise(self.texts)
 
-    @cached_property
+    @_Kept
     def zipf(self) -> Floats:
         """How common each token is in the language."""
         return lexicon(self.language).zipf(self.tokens.word)
 
-    @cached_property
+    @_Kept
     def measures(self) -> Floats:
-        return measure(self.tokens, self.zipf, self.fresh)
+        return measure(self.tokens, self.zipf, self.recurrence)
 
-    @cached_property
+    @_Kept
     def is_word(self) -> Bools:
         return self.tokens.kind <= NAME
 
-    @cached_property
+    @_Kept
     def sentence_words(self) -> Floats:
         return self.per_sentence(self.is_word)
 
-    @cached_property
+    @_Kept
     def words(self) -> Floats:
         return self.per_essay(self.sentence_words)
 
-    @cached_property
+    @_Kept
     def essay_of_sentence(self) -> Ints:
         return _run_of_each(self.tokens.essay_sentence_bounds)
 
-    @cached_property
+    @_Kept
     def sentence_of_token(self) -> Ints:
         return _run_of_each(self.tokens.sentence_bounds)
 
-    @cached_property
+    @_Kept
+    def recurrence(self) -> Recurrence:
+        return find_recurrence(self.tokens)
+
+    @property
     def pairs(self) -> Ints:
-        """A hash of each token with the one before it."""
-        return self.extend(self.tokens.word)
+        return self.recurrence.pairs
 
-    @cached_property
-    def first_word(self) -> Ints:
-        """Where in its essay each token was first used, as a place in the batch."""
-        return first_within(self.tokens.word, self.tokens.essay_bounds)
-
-    @cached_property
+    @property
     def triples(self) -> Ints:
-        return self.extend(self.pairs)
+        return self.recurrence.triples
 
-    @cached_property
-    def fresh(self) -> Bools:
-        """Whether each token ends a run of three that its essay has not used before."""
-        return first_within(self.triples, self.tokens.essay_bounds) == np.arange(len(self.triples))
+    @property
+    def first_word(self) -> Ints:
+        return self.recurrence.first_word
 
-    @cached_property
+    @property
     def first_pair(self) -> Ints:
-        return first_within(self.pairs, self.tokens.essay_bounds)
+        return self.recurrence.first_pair
 
-    @cached_property
+    @property
+    def fresh(self) -> Bools:
+        return self.recurrence.fresh
+
+    @_Kept
     def word_uses(self) -> Floats:
         return uses_within(self.first_word)
-
-    def extend(self, runs: Ints) -> Ints:
-        """From a hash of the run that ends at each token, a hash of the run that is one token longer."""
-        return (self.previous(runs) * np.uint32(2654435761) + np.uint32(7)) ^ self.tokens.word
 
     def total(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each essay."""
@@ -134,11 +144,6 @@ def _sums(values: Floats | Ints | Bools, bounds: Ints) -> Floats:
 
 def _run_of_each(bounds: Ints) -> Ints:
     return np.arange(len(bounds) - 1, dtype=np.uint32).repeat(sizes_of(bounds))
-
-
-def uses_within(first: Ints) -> Floats:
-    """How often each token's word or pair is used in its essay, given where each was first used."""
-    return np.bincount(first).astype(np.float32).take(first)
 
 
 def chunks(texts: Sequence[str], rows: Iterable[int]) -> Iterator[Ints]:

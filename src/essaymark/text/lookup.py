@@ -3,7 +3,7 @@
 import numpy as np
 
 from essaymark.arrays import Ints
-from essaymark.text.compiled import ONE, compiled, sizes_of, within
+from essaymark.text.compiled import ONE, compiled
 
 MISSING = -1  # so an array of values can end with the value for keys that are not there
 FEWEST_SLOTS = 1 << 11  # in a table that is nearly empty, most keys are found missing at the first try
@@ -37,27 +37,3 @@ class Lookup:
         rows = np.empty(len(keys), np.int64)
         _probe(self._slots, np.ascontiguousarray(keys, np.uint32), rows, insert)
         return rows
-
-
-@compiled
-def _find_first(keys: Ints, bounds: Ints, slots: Ints, first: Ints) -> None:
-    mask = np.uint64(len(slots) - 1)
-    for run in range(len(bounds) - 1):
-        begin = np.uint64(bounds[run])
-        for index in within(bounds, run):
-            slot = keys[index] & mask
-            while True:
-                # A slot holds a place plus one, so those of earlier runs are free.
-                place = slots[slot] - ONE if slots[slot] > begin else index
-                if keys[place] == keys[index]:
-                    break
-                slot = (slot + ONE) & mask
-            slots[slot], first[index] = place + ONE, place
-
-
-def first_within(keys: Ints, bounds: Ints) -> Ints:
-    """For each key, where it first stood in its own run."""
-    first = np.empty(len(keys), np.uint32)
-    longest = max(sizes_of(bounds).tolist(), default=0)
-    _find_first(keys, bounds, np.zeros(1 << (4 * longest).bit_length(), np.uint32), first)
-    return first

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, Ints
-from essaymark.text.compiled import checked, compiled, within
+from essaymark.text.compiled import checked, compiled, step, within
+from essaymark.text.recurrence import Recurrence
 from essaymark.text.tokens import APOSTROPHE, CAPITALISED, CAPITALS, ELLIPSIS, LOWER, NAME, STOP, Kind, Tokens
 
 # Frequency bands: unlisted, then below Zipf 3, 3.5, 4, 4.5, 5, 5.5, 6, 7 and the rest.
@@ -16,8 +17,8 @@ WORD_LENGTHS = 12
 SENTENCE_LENGTHS = 7  # in steps of SENTENCE_STEP words
 SENTENCE_STEP = 7
 WINDOW = 40  # words within which a repeat shows a narrow vocabulary
-SLOTS = 1 << 16
-LAST_USE, USE_COUNT, LAST_OPENING = range(3)  # what each slot holds of its word
+LAST_USE, USE_COUNT, OPENED = range(3)  # what the loop remembers of each word
+PLAIN, ROOT, LOG = range(3)  # curves; square roots even out the noise of small counts
 FARTHEST = 4.0
 
 # The columns that the loop counts into.
@@ -37,23 +38,20 @@ class _Measure(NamedTuple):
     name: str
     counted: int
     per: int = ESSAY  # taken as at least 1
-    curve: np.ufunc | None = None  # square roots even out the noise of small counts
+    curve: int = PLAIN
 
 
 _MEASURES = (
-    _Measure("log_words", FRESH_WORDS, curve=np.log1p),
-    _Measure("log_distinct_words", DISTINCT, curve=np.log1p),
-    _Measure("log_letters", FRESH_LETTERS, curve=np.log1p),
-    _Measure("words", FRESH_WORDS, curve=np.sqrt),
-    _Measure("distinct_letters", DISTINCT_LETTERS, curve=np.sqrt),
-    _Measure("sentences", FRESH_SENTENCES, curve=np.sqrt),
-    *(_Measure(f"{kind.name.lower()}_rate", KINDS + kind, WORDS, np.sqrt) for kind in list(Kind)[1:]),
-    *(_Measure(f"band_{band}_rate", USES + band, WORDS, np.sqrt) for band in range(BANDS)),
-    *(_Measure(f"band_{band}_words", TYPES + band, curve=np.sqrt) for band in range(BANDS)),
-    *(
-        _Measure(f"{size + 1}_letter_word_rate", SIZES + size, DISTINCT, np.sqrt)
-        for size in range(WORD_LENGTHS)
-    ),
+    _Measure("log_words", FRESH_WORDS, curve=LOG),
+    _Measure("log_distinct_words", DISTINCT, curve=LOG),
+    _Measure("log_letters", FRESH_LETTERS, curve=LOG),
+    _Measure("words", FRESH_WORDS, curve=ROOT),
+    _Measure("distinct_letters", DISTINCT_LETTERS, curve=ROOT),
+    _Measure("sentences", FRESH_SENTENCES, curve=ROOT),
+    *(_Measure(f"{kind.name.lower()}_rate", KINDS + kind, WORDS, ROOT) for kind in list(Kind)[1:]),
+    *(_Measure(f"band_{band}_rate", USES + band, WORDS, ROOT) for band in range(BANDS)),
+    *(_Measure(f"band_{band}_words", TYPES + band, curve=ROOT) for band in range(BANDS)),
+    *(_Measure(f"{size + 1}_letter_word_rate", SIZES + size, DISTINCT, ROOT) for size in range(WORD_LENGTHS)),
     *(
         _Measure(f"{SENTENCE_STEP * span}_word_sentence_rate", SPANS + span, WORDS)
         for span in range(SENTENCE_LENGTHS)
@@ -61,9 +59,9 @@ _MEASURES = (
     _Measure("letter_rate", LETTERS, WORDS),
     _Measure("near_repeat_rate", NEAR_REPEATS, WORDS),
     _Measure("zipf_rate", ZIPF, WORDS),
-    _Measure("doubled_rate", DOUBLED, WORDS, np.sqrt),
-    _Measure("inner_capital_rate", INNER_CAPITALS, WORDS, np.sqrt),
-    _Measure("contraction_rate", CONTRACTIONS, WORDS, np.sqrt),
+    _Measure("doubled_rate", DOUBLED, WORDS, ROOT),
+    _Measure("inner_capital_rate", INNER_CAPITALS, WORDS, ROOT),
+    _Measure("contraction_rate", CONTRACTIONS, WORDS, ROOT),
     _Measure("distinct_letter_rate", DISTINCT_LETTERS, DISTINCT),
     _Measure("distinct_zipf_rate", DISTINCT_ZIPF, DISTINCT),
     _Measure("twice_rate", TWICE, DISTINCT),
@@ -72,11 +70,10 @@ _MEASURES = (
     _Measure("unended_rate", UNENDED, SENTENCES),
     _Measure("variety", VARIETY),
     _Measure("sentence_length_rate", LOG_SPAN),
-    _Measure("longest_sentence_rate", LONGEST, curve=np.log1p),
+    _Measure("longest_sentence_rate", LONGEST, curve=LOG),
     _Measure("sentence_variation_rate", SPAN_VARIATION),
 )
-_COUNTED, _PER = np.array([(each.counted, each.per) for each in _MEASURES]).T.copy()
-_CURVED = {curve: np.array([each.curve is curve for each in _MEASURES]) for curve in (np.sqrt, np.log1p)}
+_FORMULAS = np.array([each[1:] for each in _MEASURES])
 
 # The columns of `measure`. A name that ends in "_rate" is a share or a mean, and does not grow with length.
 MEASURES = tuple(each.name for each in _MEASURES)
@@ -84,11 +81,14 @@ LENGTH_MEASURES = 6  # the first columns
 
 
 @compiled
-def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: Ints, counts: Floats) -> None:
-    word, kind, length = tokens.word, tokens.kind, tokens.length
-    position = 0  # counts on through the batch, so `history` never needs clearing
-    for essay in range(len(counts)):
-        row, origin = counts[essay], position
+def _count(
+    tokens: Tokens, zipf: Floats, fresh: Bools, first: Ints, history: Ints, row: Floats, measures: Floats
+) -> None:
+    kind, length = tokens.kind, tokens.length
+    for essay in range(len(measures)):
+        position = 0
+        for column in range(COLUMNS):
+            row[column] = 0
         for sentence in within(tokens.essay_sentence_bounds, essay):
             words, fresh_words, ended = 0, 0, False
             for token in within(tokens.sentence_bounds, sentence):
@@ -99,11 +99,11 @@ def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: I
                     continue
                 position += 1
                 words += 1
-                slot = word[token] % SLOTS
+                word = first[token]
+                uses, gap = history[word, USE_COUNT] + 1, position - history[word, LAST_USE]
+                history[word, USE_COUNT], history[word, LAST_USE] = uses, position
                 # Sums stand in for branches: whether a word is new cannot be predicted.
-                is_old, gap = history[slot, LAST_USE] > origin, position - history[slot, LAST_USE]
-                is_new, uses = 1 - is_old, 1 + is_old * history[slot, USE_COUNT]
-                history[slot, LAST_USE], history[slot, USE_COUNT] = position, uses
+                is_new, is_old = uses == 1, uses > 1
                 row[LETTERS] += letters
                 fresh_words += fresh[token]
                 row[FRESH_LETTERS] += fresh[token] * letters
@@ -113,12 +113,12 @@ def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: I
                 row[DOUBLED] += is_old & (gap == 1)
                 if words == 1:
                     row[LOWER_STARTS] += this == LOWER
-                    row[OPENERS] += history[slot, LAST_OPENING] <= origin
-                    history[slot, LAST_OPENING] = position
+                    row[OPENERS] += 1 - history[word, OPENED]
+                    history[word, OPENED] = 1
                 else:
                     row[INNER_CAPITALS] += (this == CAPITALISED) & (letters > 1)
                 if this <= CAPITALS:
-                    band = band_of[int(2 * zipf[token])]
+                    band = _BAND_OF_HALF_ZIPF[int(2 * zipf[token])]
                     row[USES + band] += 1
                     row[ZIPF] += zipf[token]
                     row[CONTRACTIONS] += tokens.ending[token] >> 16 == APOSTROPHE
@@ -134,22 +134,30 @@ def _count(tokens: Tokens, zipf: Floats, fresh: Bools, band_of: Ints, history: I
             row[SQUARED_SPANS] += words * words
             row[LONGEST] = max(row[LONGEST], words)
             row[UNENDED] += not ended
-        all_words, sentences = max(row[WORDS], 1.0), max(row[SENTENCES], 1.0)
-        span = all_words / sentences
-        row[VARIETY], row[LOG_SPAN] = max(row[DISTINCT], 1.0) / math.sqrt(all_words), math.log(span)
-        row[SPAN_VARIATION] = math.sqrt(max(row[SQUARED_SPANS] / sentences - span * span, 0.0)) / span
+        _finish(row, essay, measures)
 
 
-def measure(tokens: Tokens, zipf: Floats, fresh: Bools) -> Floats:
+@step
+def _finish(row: Floats, essay: int, measures: Floats) -> None:
+    words, sentences = max(row[WORDS], 1.0), max(row[SENTENCES], 1.0)
+    span = words / sentences
+    row[VARIETY], row[LOG_SPAN] = max(row[DISTINCT], 1.0) / math.sqrt(words), math.log(span)
+    row[SPAN_VARIATION] = math.sqrt(max(row[SQUARED_SPANS] / sentences - span * span, 0.0)) / span
+    for column in range(len(_FORMULAS)):
+        value, curve = row[_FORMULAS[column, 0]] / max(row[_FORMULAS[column, 1]], 1.0), _FORMULAS[column, 2]
+        measures[essay, column] = (
+            math.sqrt(value) if curve == ROOT else math.log1p(value) if curve == LOG else value
+        )
+
+
+def measure(tokens: Tokens, zipf: Floats, recurrence: Recurrence) -> Floats:
     """A row of measures per essay. The first LENGTH_MEASURES columns measure length.
 
     Only `fresh` tokens add to the length, so saying a thing twice does not make an essay longer.
     """
-    counts = np.zeros((len(tokens.essay_bounds) - 1, COLUMNS))
-    _count(tokens, zipf, fresh, _BAND_OF_HALF_ZIPF, np.zeros((SLOTS, 3), np.int32), counts)
-    measures = counts.take(_COUNTED, axis=1) / np.maximum(counts, 1).take(_PER, axis=1)
-    for curve, columns in _CURVED.items():
-        curve(measures, out=measures, where=columns)
+    measures = np.empty((len(tokens.essay_bounds) - 1, len(MEASURES)))
+    first, fresh = recurrence.first_alike, recurrence.fresh
+    _count(tokens, zipf, fresh, first, np.zeros((len(first), 3), np.int32), np.empty(COLUMNS), measures)
     return measures
 
 
@@ -173,19 +181,41 @@ class Standardiser(NamedTuple):
 
     def apply(self, measures: Floats) -> Floats:
         """Clipped, so that one wild measure cannot outweigh the rest."""
-        return ((measures - self.mean) / self.spread).clip(-FARTHEST, FARTHEST)
+        if measures.shape[1:] != self.mean.shape:
+            raise ValueError(f"expected {len(self.mean)} measures of each essay")
+        points = np.empty(measures.shape)
+        _standardise(np.ascontiguousarray(measures), self.mean, self.spread, points)
+        return points
+
+
+@compiled
+def _standardise(measures: Floats, mean: Floats, spread: Floats, points: Floats) -> None:
+    for row in range(len(points)):
+        for column in range(len(mean)):
+            point = (measures[row, column] - mean[column]) / spread[column]
+            points[row, column] = min(max(point, -FARTHEST), FARTHEST)
 
 
 class Neighbours:
     """Points that others are compared with."""
 
     def __init__(self, points: Floats) -> None:
-        # With these two rows more, one product gives all of p*p - 2*p*q + q*q.
+        # With two more terms on each side, one product is p*p - 2*p*q + q*q.
         rows = [-2 * points.T, np.ones(len(points), points.dtype), np.vecdot(points, points)]
         self._terms = np.ascontiguousarray(np.vstack(rows) / points.shape[1])
 
     def squared_distances(self, points: Floats) -> Floats:
         """The mean squared difference between each of these points and each neighbour."""
-        terms = np.empty((len(points), len(self._terms)), points.dtype)
-        terms[:, :-2], terms[:, -2], terms[:, -1] = points, np.vecdot(points, points), 1
-        return terms @ self._terms
+        terms = np.empty((len(points), points.shape[1] + 2), points.dtype)
+        _add_terms(points, terms)
+        return terms.dot(self._terms)
+
+
+@compiled
+def _add_terms(points: Floats, terms: Floats) -> None:
+    for row in range(len(points)):
+        squares = 0.0
+        for column in range(points.shape[1]):
+            terms[row, column] = points[row, column]
+            squares += points[row, column] * points[row, column]
+        terms[row, -2], terms[row, -1] = squares, 1

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -174,9 +175,10 @@ def _find_tokens(
             bare[token] = vowels == 0
             token += ONE
         essay_bounds[essay + 1], character_bounds[essay + 1] = token, written
+    _find_sentences(out, bare)
 
 
-@compiled
+@step
 def _find_sentences(out: Tokens, bare: Ints) -> None:
     kind, essay_bounds, sentence_bounds = out.kind, out.essay_bounds, out.sentence_bounds
     sentence = 0
@@ -202,8 +204,8 @@ def _find_sentences(out: Tokens, bare: Ints) -> None:
 
 def bounds_of(sizes: Sequence[int] | Ints) -> Ints:
     bounds = np.zeros(len(sizes) + 1, np.int64)
-    bounds[1:] = sizes
-    return np.add.accumulate(bounds)
+    np.cumsum(sizes, out=bounds[1:])
+    return bounds
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
@@ -224,8 +226,9 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     )
     out.sentence_bounds[0] = 0
     bare = np.empty(most, np.uint8)
-    _find_tokens(codes, bounds_of([len(text) for text in texts]), *_character_tables(), out, bare)
-    _find_sentences(out, bare)
+    _find_tokens(
+        codes, np.array([0, *accumulate(map(len, texts))], np.int64), *_character_tables(), out, bare
+    )
     tokens, characters, sentences = (
         bounds[-1] for bounds in (out.essay_bounds, out.character_bounds, out.essay_sentence_bounds)
     )
