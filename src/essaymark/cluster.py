@@ -155,17 +155,19 @@ class ClusterPool(Pool):
     def _result(self, future: Any) -> Any:
         """A task whose worker dies is run again elsewhere by the scheduler, if there is anywhere else."""
         staffed_at = time.monotonic()
-        while not future.done():
+        while True:
             with suppress(TimeoutError):
-                distributed.wait([future], timeout=POLL_SECONDS)  # type: ignore[no-untyped-call]
-            if future.done() or self._client.nthreads():
+                if future.exception(timeout=POLL_SECONDS) is not None:
+                    break
+                return future.result(timeout=NO_WORKER_SECONDS)
+            if self._client.nthreads():
                 staffed_at = time.monotonic()
             elif time.monotonic() - staffed_at > NO_WORKER_SECONDS:
                 raise WorkersLostError(
                     f"The cluster has had no worker for {NO_WORKER_SECONDS} seconds. Start some with "
                     f"`dask worker {self.address}`, and run the command again."
                 )
-        return future.result()
+        return future.result()  # which raises what the task did
 
     def close(self) -> None:
         self._opened.close()

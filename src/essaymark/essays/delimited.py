@@ -75,7 +75,7 @@ class _Text:
                 if (search := text.find(separator, quote, end)) < 0:
                     break
                 continue
-            if not (match := self.window.quoted(quote)):
+            if not (match := _QUOTED.match(text, quote) or self.window.quoted(quote)):
                 return None, end
             text = match.string
             if cell_start > start:
@@ -144,10 +144,16 @@ class _Body:
                     break
             number += 1
             cells, end = source.record(start)
-            if cells is not None and grid.is_blank(cells):
+            if cells is not None and not cells[0].strip() and grid.is_blank(cells):
                 start = end + 1
                 continue
-            line_end = source.line_end(start)
+            line_end = window.text.find("\n", start, end)
+            if line_end < 0:
+                line_end = end
+                if cells is not None and len(cells) >= self.width:  # the usual row, with nothing to sort out
+                    yield number, cells, end
+                    start = end + 1
+                    continue
             lines = self.joints.judge(cells) if cells and end > line_end else None
             whole += lines is Lines.ESSAY
             if lines is Lines.UNSURE:
@@ -174,6 +180,9 @@ class _Body:
         padded: tuple[int, int] | None = None  # the first row and its width
         for number, cells, end in self._records(start, header_row):
             padded = padded or (number, max(len(cells), width))
+            if len(cells) == padded[1] == width and not (self.tight and _has_outer_space(cells)):
+                yield number, cells
+                continue
             if padded[1] > width and len(cells) != padded[1]:
                 raise self._ragged(*padded)
             if len(cells) > width and (len(cells) != padded[1] or not grid.is_blank(cells[width:])):
@@ -246,6 +255,13 @@ def read_delimited(path: Path, encoding: str | None, names: Collection[str]) -> 
     grid.note_title([cells for cells, _ in top[:index]], index + 1, notes)
     body = _Body(source, header, path, notes)
     return Grid(header, body.rows(end + 1, index + 1), notes, expected_rows=body.expected_rows)
+
+
+def _has_outer_space(cells: list[str]) -> bool:
+    for cell in cells:  # noqa: SIM110 (twice as fast as `any`, and it sees every row)
+        if cell[:1] == " ":
+            return True
+    return False
 
 
 def _unwrap(cell: str) -> str:
