@@ -5,11 +5,15 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from essaymark.errors import EssaymarkError
+
+# Turned off in a thread that must keep nothing of the essays that it reads.
+caching = ContextVar("caching", default=True)
 
 
 def check_output(path: Path, inputs: Iterable[Path | None] = ()) -> None:
@@ -60,4 +64,6 @@ def replacing(path: Path, draft_name: str | None = None) -> Iterator[Path]:
 
 def cache_folder() -> Path:
     """The folder for results that can be computed again. ESSAYMARK_CACHE moves it."""
+    if not caching.get():
+        raise PermissionError("The cache is turned off.")  # its users do without a cache that is unusable
     return Path(os.environ.get("ESSAYMARK_CACHE") or user_cache_path("essaymark"))

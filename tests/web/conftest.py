@@ -6,11 +6,14 @@ import io
 import json
 import threading
 import zipfile
+from contextlib import contextmanager
 from html import escape
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+
+import essaymark
 
 NAMES = ["Ada", "Bo", "Cleo", "Dev", "Eli", "Fay", "Gus"]
 SURNAMES = ["Okafor", "Lind", "Marsh", "Peña", "Quinn", "Sato"]
@@ -89,6 +92,33 @@ def serve(data_folder):
     for server, thread in running:
         server.stop()
         thread.join()
+
+
+@pytest.fixture(scope="session")
+def start_service():
+    """The API alone, for as long as a `with` block lasts."""
+
+    @contextmanager
+    def start(model_file, token=None):
+        from essaymark.web.server import Service
+
+        service = Service(model_file.read_bytes(), port=0, token=token)
+        thread = threading.Thread(target=service.run)
+        thread.start()
+        try:
+            yield Client(service.url)
+        finally:
+            service.stop()
+            thread.join()
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def model_file(example_file, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "class.essaymark"
+    essaymark.save_model(essaymark.train(essaymark.read_essays(example_file)), path)
+    return path
 
 
 @pytest.fixture

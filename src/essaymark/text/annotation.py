@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from essaymark.arrays import Bools, Ints
+from essaymark.files import caching
 from essaymark.progress import Progress, silent
 from essaymark.text.annotation_cache import AnnotationCache
 from essaymark.text.annotation_pipeline import ROLE_NUMBERS, TAG_NUMBERS, Depth, Field, run_pipeline
@@ -87,7 +88,7 @@ def remembered(
             if missing:
                 known.update(zip(missing, map(read, annotate(missing, depth, progress)), strict=True))
             results = [known[text] for text in texts]
-            for text in list(known)[:-MOST_REMEMBERED]:
+            for text in list(known)[: -(MOST_REMEMBERED if caching.get() else len(texts))]:
                 del known[text]
         return results
 
