@@ -10,6 +10,7 @@ test: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache --no-logo
 	.venv/bin/pytest
 
 # Scoring once compiles the loops that read text, so that no later run waits for it.
