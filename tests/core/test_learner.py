@@ -68,7 +68,18 @@ def test_the_fit_for_many_essays_agrees_with_the_exact_one(marked, monkeypatch):
     large.fit(training(marked))
     essays = Batch(text[:-80] for text in marked.texts)
     np.testing.assert_allclose(large.predict(essays), exact.predict(essays), atol=0.03)
+
+
+def test_with_many_essays_folds_are_held_out_until_there_are_enough(marked, monkeypatch):
+    monkeypatch.setattr(default, "EXACT_LIMIT", 10)
     monkeypatch.setattr(default, "TUNING_ESSAYS", 20)
+    method, given = make_method("default", {}), training(marked)
+    held_out = method.fit(given)
+    assert np.mean((held_out - given.marks) ** 2) > 1.5 * np.mean(
+        (method.predict(given.essays) - given.marks) ** 2
+    )
+    assert make_method("default", {}).restore(method.state()).held_out_by == "cross-validation"
+    monkeypatch.setattr(default, "HELD_OUT_ESSAYS", 5)
     assert np.isfinite(make_method("default", {}).fit(training(marked))).sum() == len(marked) // 5
 
 

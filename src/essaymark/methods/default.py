@@ -1,6 +1,7 @@
 """The default method, and the floor that uses length alone."""
 
 import json
+import math
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -18,7 +19,9 @@ from essaymark.text.measures import LENGTH_MEASURES
 from essaymark.text.ngrams import Sets, ngram_sets
 
 EXACT_LIMIT = 3000  # exact fitting is cubic in the number of essays
-TUNING_ESSAYS = 1500  # past that limit, the kernels are weighed on a sample
+TUNING_ESSAYS = 2000  # past that limit, the kernels are weighed on a sample
+# Folds are then held out in turn until there are this many estimates. Fewer would calibrate unevenly.
+FOLDS, HELD_OUT_ESSAYS = 5, 4000
 # With few marks the prior already accounts for length, and what is left to learn is mostly in the words.
 FEW_MARKS = 200
 WITH_FEW_MARKS = (0.1, 2, 4, 4, 2)  # factors on the default's shares
@@ -65,6 +68,7 @@ class Length(Method):
 
     def fit(self, training: Training) -> Floats:
         exact = len(training.marks) <= EXACT_LIMIT
+        self.held_out_by = Method.held_out_by if exact else "cross-validation"
         centre, self._spread = np.nanmean(training.marks, axis=0), np.nanstd(training.marks, axis=0)
         marks = (training.marks - centre) / self._spread
         expected = self._expect(training)[:, None]
@@ -82,10 +86,16 @@ class Length(Method):
 
     def state(self) -> State:
         kernels = [kernel.state() for kernel in self._kernels]
-        return {"centre": self._centre, "spread": self._spread, "kernels": kernels}
+        return {
+            "centre": self._centre,
+            "spread": self._spread,
+            "kernels": kernels,
+            "held_out_by": self.held_out_by,
+        }
 
     def restore(self, state: State) -> Self:
         self._centre, self._spread = checked([state["centre"], state["spread"]], np.float64, 2, None)
+        self.held_out_by = str(state.get("held_out_by", Method.held_out_by))
         for kernel, saved in zip(self._kernels, state["kernels"], strict=True):
             kernel.restore(saved, len(self._centre))
         return self
@@ -112,9 +122,10 @@ class Length(Method):
             dual[:, trait], _ = gaussian_process.solve(features, fit, marks[:, trait], rows)
             if len(sample) == len(rows):
                 held_out[sample, trait] = fit.held_out
-            else:
-                dev, rest = np.split(shuffled, [len(rows) // 5])
-                held_out[dev, trait] = gaussian_process.solve(features, fit, marks[:, trait], rest)[1][dev]
+                continue
+            for dev in np.array_split(shuffled, FOLDS)[: math.ceil(FOLDS * HELD_OUT_ESSAYS / len(rows))]:
+                _, estimates = gaussian_process.solve(features, fit, marks[:, trait], np.setdiff1d(rows, dev))
+                held_out[dev, trait] = estimates[dev]
         return np.array(weights), dual, held_out
 
 

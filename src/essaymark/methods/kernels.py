@@ -63,20 +63,22 @@ class SetKernel:
     def learn(self, essays: Batch) -> None:
         from scipy.sparse import csr_array
 
-        members, sizes = [], []
+        members, sizes, holders = [], [], np.zeros(1 << BITS)
         for rows in chunks(essays.texts, range(len(essays))):
             sets = self.sets(essays.take(rows), BITS)
             members.append(sets.members.astype(np.int32))
             sizes.append(np.diff(sets.bounds))
-        columns, size = np.concatenate(members), np.concatenate(sizes)
+            holders += np.bincount(sets.members, minlength=1 << BITS)
+        columns, bounds = np.concatenate(members), bounds_of(np.concatenate(sizes))
         del members
-        self._share = np.bincount(columns, minlength=1 << BITS) / len(essays)
+        self._share = holders / len(essays)
         rarity = 1 + np.log((len(essays) + 1) / (len(essays) * self._share + 1))
         self._rarity = (rarity if self.favour_rare else np.ones_like(rarity)).astype(np.float32)
-        bounds = bounds_of(size).astype(np.int32 if len(columns) < 2**31 else np.int64)
-        self._rows = csr_array((self._rarity[columns], columns, bounds), shape=(len(essays), 1 << BITS))
+        starts = bounds.astype(np.int32 if len(columns) < 2**31 else np.int64)
+        self._rows = csr_array((self._rarity[columns], columns, starts), shape=(len(essays), 1 << BITS))
         norms = np.sqrt(np.maximum(self._rows @ self._rarity, 1))
-        self._rows.data /= np.repeat(norms, size)
+        for row, norm in enumerate(norms):  # in place, as these values are most of training's memory
+            self._rows.data[bounds[row] : bounds[row + 1]] /= norm
 
     def matrix(self, rows: Ints) -> Floats:
         chosen = self._rows if len(rows) == self._rows.shape[0] else self._rows[rows]

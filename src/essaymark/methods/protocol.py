@@ -61,7 +61,7 @@ class Method(ABC):
     """Learns marks from essays. Calibration, rounding and guards are added around it."""
 
     settings_type: ClassVar[type[Settings]] = Settings
-    held_out_by: ClassVar[str] = "leave-one-out"
+    held_out_by = "leave-one-out"
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
