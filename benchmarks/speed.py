@@ -20,7 +20,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline, make_union
 
-from essaymark import Essays, save_model, train, write_table
+from essaymark import Essays, load, save_model, train, write_table
 
 COMMAND = str(Path(sys.executable).with_name("essaymark"))
 EXAMPLE = Path(__file__).parent.parent / "examples" / "class.csv"
@@ -67,11 +67,13 @@ def compare(name: str, marked: Essays, unseen: list[str], folder: Path) -> None:
         print(f"| TF-IDF of {label}, Ridge | {training:.1f} | {rate:,.0f} |", flush=True)
     rate = len(unseen) / cpu_seconds(lambda: model.assess(unseen))
     print(f"| essaymark, Python | {cpu_seconds(lambda: train(marked)):.1f} | {rate:,.0f} |")
-    rate = len(unseen) / cpu_seconds(lambda: [model.assess([text]) for text in unseen])
-    print(f"| essaymark, Python, one essay a call | | {rate:,.0f} |")
 
     saved, seconds = folder / "model.essaymark", []
     save_model(model, saved)
+    scorer = load(saved)
+    for call in (scorer.predict, scorer.assess):
+        each = cpu_seconds(lambda call=call: [call([text]) for text in unseen]) / len(unseen)
+        print(f"| essaymark, `{call.__name__}` of one essay ({1000 * each:.2f} ms) | | {1 / each:,.0f} |")
     for count in (1, LARGE):
         # No work is shared between essays, so taking the same ones again gains nothing.
         texts = [unseen[row % len(unseen)] for row in range(count)]

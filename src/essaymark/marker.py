@@ -59,7 +59,7 @@ class Marker:
                     out.beyond_marks[rows] |= (found.stretched < lowest - half) | (
                         found.stretched >= highest + half
                     )
-                if reach.binding:
+                if reach.binding and (lowest > calibration.scale.low or highest < calibration.scale.high):
                     found = found.within(lowest, highest)
             for figure in FIGURES:
                 getattr(out, figure)[:, column][rows] = getattr(found, figure)
@@ -75,9 +75,9 @@ class Marker:
         return self.reach.get(prompt_key(prompt))
 
     def _scores(self, estimates: Floats) -> Floats:
-        return np.column_stack(
-            [each.apply(column).score for each, column in zip(self.calibrations, estimates.T, strict=True)]
-        )
+        return np.array(
+            [each.apply(estimates[:, trait]).score for trait, each in enumerate(self.calibrations)]
+        ).T
 
     def state(self) -> State:
         return {

@@ -20,7 +20,7 @@ ECHO = 0.2  # how much of a sentence is expected to echo the rest of its own ess
 REPEAT_WEIGHT = 2.0  # a word that comes back is what the passage is about
 OWN_LEVEL = 0.25  # a sentence is held to this share of its essay's mean evidence
 SWITCH = 0.3  # the cost of starting a run; more would let scattered sentences through
-OVERALL, OWN = range(2)  # of a word's weighted uses: in its essay, and in the sentence at hand
+ALL, OWN = range(2)  # of a word's weighted uses: in its essay, and in the sentence at hand
 # Once an essay is known to be padded, less is asked of the rest of its padding.
 SECOND_LEVEL = 0.4
 
@@ -36,14 +36,9 @@ class _Evidence(NamedTuple):
 
 
 def find_strays(essays: Batch, reading: Reading) -> Runs:
-    pairs = np.log((reading.pair_uses + 0.5) / (2 * reading.pair_chance + 0.5))
-    found, echoes = (
-        _Evidence._make([np.empty(len(essays.sentence_words)) for _ in _Evidence._fields]),
-        np.zeros((len(pairs), 2)),
-    )
-    _weigh(
-        essays.tokens, essays.first_word, essays.sentence_words, essays.words, reading, pairs, echoes, found
-    )
+    words, echoes = essays.sentence_words, np.zeros((len(reading.uses), 2))
+    found = _Evidence._make([np.empty(len(words)) for _ in _Evidence._fields])
+    _weigh(essays.tokens, essays.first_word, words, essays.words, reading, echoes, found)
     strength = best_runs(essays, found.first_gain, SWITCH).strength
     return Runs(strength, found.second_gain, best_runs(essays, found.second_gain, SWITCH).in_run)
 
@@ -55,7 +50,6 @@ def _weigh(
     sentence_words: Floats,
     words: Floats,
     reading: Reading,
-    pairs: Floats,
     echoes: Floats,
     found: _Evidence,
 ) -> None:
@@ -63,19 +57,16 @@ def _weigh(
         for sentence in within(tokens.essay_sentence_bounds, essay):
             fixed = alone = 0.0
             for token in within(tokens.sentence_bounds, sentence):
-                kind, listed, pair = (
-                    tokens.kind[token],
-                    reading.listed[token],
-                    min(max(pairs[token], -3.0), 3.0),
-                )
-                fixed += PAIR_WEIGHT * (pair + PAIR_CREDIT) * (reading.pair_chance[token] > 0)
+                kind, listed = tokens.kind[token], reading.listed[token]
+                pairing = min(max(reading.pairing[token], -3.0), 3.0)
+                fixed += PAIR_WEIGHT * (pairing + PAIR_CREDIT) * reading.paired[token]
                 fixed += UNLISTED * ((kind <= NAME) & (kind != NUMBER) & (not listed))
                 alone += _weight(first[token] != token) * reading.belonging[token]
             # A rare word is less strange when the essay's plainly honest sentences use it too.
             share = (0.5 + 0.5 * math.tanh((fixed + alone) / 2)) / max(words[essay], 50.0)
             found.fixed[sentence], found.share[sentence] = fixed, share
             for token in within(tokens.sentence_bounds, sentence):
-                echoes[first[token], OVERALL] += share
+                echoes[first[token], ALL] += share
 
         total = 0.0
         for sentence in within(tokens.essay_sentence_bounds, essay):
@@ -83,15 +74,9 @@ def _weigh(
             for token in within(tokens.sentence_bounds, sentence):
                 echoes[first[token], OWN] += found.share[sentence]
             for token in within(tokens.sentence_bounds, sentence):
-                word = first[token]
-                expected = (1 - ECHO) * reading.here[token] + ECHO * (
-                    echoes[word, OVERALL] - echoes[word, OWN]
-                )
-                evidence += (
-                    _weight(word != token)
-                    * reading.listed[token]
-                    * math.log(expected / reading.elsewhere[token])
-                )
+                word, weight = first[token], _weight(first[token] != token) * reading.listed[token]
+                expected = (1 - ECHO) * reading.here[token] + ECHO * (echoes[word, ALL] - echoes[word, OWN])
+                evidence += weight * math.log(expected / reading.elsewhere[token])
             for token in within(tokens.sentence_bounds, sentence):
                 echoes[first[token], OWN] = 0
             found.whole[sentence] = evidence

@@ -1,11 +1,11 @@
 """Signs that an essay as a whole is not an answer: nonsense, another language, another topic."""
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Bools, Floats, Ints
-from essaymark.guards.runs import Runs, best_runs
+from essaymark.arrays import Floats
 from essaymark.guards.usage import Reading, Usage
 from essaymark.text.batch import Batch
 from essaymark.text.compiled import compiled, step, within
@@ -29,47 +29,101 @@ TOPIC_WEIGHTS = (-4.2, -2.1, -5.0, 1.3)
 TOPIC_BIAS = -11.1
 
 
-def word_order(essays: Batch, reading: Reading) -> Floats:
-    """For each sentence, the log odds in nats that its words are in a meant order and not a random one."""
-    return essays.per_sentence(np.log((reading.pair_uses + 0.3) / (reading.pair_chance + 0.3)))
+class Sense(NamedTuple):
+    """For each essay, but for the last."""
+
+    order: Floats  # the log odds in nats that its words are in a meant order and not a random one
+    unknown: Floats  # the share of its letters that are in words that nobody uses
+    far_fetched: Floats  # the share of its words that are real, but rare and unused in the prompt's essays
+    topic: Floats  # per word: usual words, keywords, strange words, and all evidence. Then the length.
+    listing: Floats  # for each sentence: the evidence that it is only words in a row
 
 
-def little_words(essays: Batch) -> Bools:
-    return (essays.zipf >= LITTLE) & (essays.tokens.kind <= CAPITALS)
+def read_sense(essays: Batch, reading: Reading, usage: Usage, little_share: float) -> Sense:
+    count, sentences = len(essays), len(essays.sentence_words)
+    sense = Sense(*[np.empty(shape) for shape in (count, count, count, (count, TOPIC_SIGNS), sentences)])
+    weight = np.exp(-0.3 * np.log(essays.word_uses))  # each further use of a word says less of the topic
+    _read(essays.tokens, essays.zipf, weight, reading, usage.counted, little_share, sense)
+    return sense
 
 
-def find_lists(essays: Batch, order: Floats, little_share: float) -> Runs:
-    """Sentences that are only words in a row: in no order, and without the little words that join others."""
-    little = essays.per_sentence(little_words(essays))
-    absent = math.log((1 - little_share) / (1 - little_share / LIST_RATIO))
-    glue = little * math.log(LIST_RATIO) + (essays.sentence_words - little) * absent
-    return best_runs(essays, -order - np.minimum(glue, MOST_GLUE), LIST_SWITCH)
-
-
-def strange_shares(essays: Batch, reading: Reading) -> tuple[Floats, Floats]:
-    """The share of letters in words that nobody uses, and of words that are real but far-fetched."""
-    unknown, far_fetched = np.empty(len(essays)), np.empty(len(essays))
-    _count_strange(essays.tokens, essays.zipf, reading.uses, reading.listed, unknown, far_fetched)
-    return unknown, far_fetched
+@step
+def is_little(zipf: Any, kind: Any) -> Any:
+    """Whether a token, or each of an array, is one of the little words that join others."""
+    return (zipf >= LITTLE) & (kind <= CAPITALS)
 
 
 @compiled
-def _count_strange(
-    tokens: Tokens, zipf: Floats, uses: Floats, listed: Bools, unknown: Floats, far_fetched: Floats
+def _read(
+    tokens: Tokens,
+    zipf: Floats,
+    weight: Floats,
+    reading: Reading,
+    counted: int,
+    little_share: float,
+    out: Sense,
 ) -> None:
-    for essay in range(len(unknown)):
-        words = letters = unknown_letters = rare_words = 0
-        for token in within(tokens.essay_bounds, essay):
-            kind, length, unused = tokens.kind[token], tokens.length[token], uses[token] < 2
-            words += kind <= NAME
-            letters += length * (kind <= NAME)
-            unknown_letters += length * (unused & (kind <= NUMBER) & (zipf[token] < 3))
-            rare_words += unused & listed[token] & (zipf[token] < 4)
-        # The constant keeps one misspelt word from condemning a short answer.
-        unknown[essay], far_fetched[essay] = (
-            unknown_letters / (max(letters, 1) + 10),
-            rare_words / (words + 5),
-        )
+    for essay in range(len(out.order)):
+        words = _add_order(tokens, essay, zipf, reading.order, little_share, out)
+        _add_strange_words(tokens, essay, words, zipf, reading, out)
+        _add_topic(tokens, essay, max(words, 1), weight, reading, counted, out.topic)
+
+
+@step
+def _add_order(
+    tokens: Tokens, essay: int, zipf: Floats, odds: Floats, little_share: float, out: Sense
+) -> int:
+    """A list is in no order, and is without little words. Returns the essay's number of words."""
+    absent = math.log((1 - little_share) / (1 - little_share / LIST_RATIO))
+    all_words, all_order = 0, 0.0
+    for sentence in within(tokens.essay_sentence_bounds, essay):
+        words, little, order = 0, 0, 0.0
+        for token in within(tokens.sentence_bounds, sentence):
+            words += tokens.kind[token] <= NAME
+            little += is_little(zipf[token], tokens.kind[token])
+            order += odds[token]
+        glue = little * math.log(LIST_RATIO) + (words - little) * absent
+        out.listing[sentence] = -order - min(glue, MOST_GLUE)
+        all_words, all_order = all_words + words, all_order + order
+    out.order[essay] = all_order
+    return all_words
+
+
+@step
+def _add_strange_words(
+    tokens: Tokens, essay: int, words: int, zipf: Floats, reading: Reading, out: Sense
+) -> None:
+    letters = unknown_letters = rare_words = 0
+    for token in within(tokens.essay_bounds, essay):
+        kind, length, unused = tokens.kind[token], tokens.length[token], reading.uses[token] < 2
+        letters += length * (kind <= NAME)
+        unknown_letters += length * (unused & (kind <= NUMBER) & (zipf[token] < 3))
+        rare_words += unused & reading.listed[token] & (zipf[token] < 4)
+    # The constants keep one odd word from condemning a short answer.
+    out.unknown[essay] = unknown_letters / (max(letters, 1) + 10)
+    out.far_fetched[essay] = rare_words / (words + 5)
+
+
+@step
+def _add_topic(
+    tokens: Tokens, essay: int, words: int, weight: Floats, reading: Reading, counted: int, signs: Floats
+) -> None:
+    usual = keywords = strange = belonging = 0.0
+    for token in within(tokens.essay_bounds, essay):
+        uses, counts_for = reading.uses[token] / counted, weight[token] * reading.listed[token]
+        usual += _topic_credit(reading.keyness[token], uses, USUAL_WORDS) * counts_for
+        keywords += _topic_credit(reading.keyness[token], uses, KEYWORDS) * counts_for
+        # Names are left out, since any story has its own.
+        strange += min(reading.belonging[token], 0.0) * (tokens.kind[token] == LOWER)
+        belonging += reading.belonging[token]
+    for column, total in enumerate((usual, keywords, strange, belonging)):
+        signs[essay, column] = total / words
+    signs[essay, -1] = words
+
+
+@step
+def _topic_credit(keyness: float, uses: float, needed: tuple[float, float]) -> float:
+    return min(max(keyness - needed[0], 0.0), 3.0) * min(uses * (1 / needed[1]), 1.0)
 
 
 def is_other_language(essays: Batch, row: int) -> bool:
@@ -79,45 +133,6 @@ def is_other_language(essays: Batch, row: int) -> bool:
     if UNKNOWN in (language, essays.language):
         return False
     return language_fit(words, language) > language_fit(words, essays.language) + PLAINLY_OTHER
-
-
-def topic_signs(essays: Batch, reading: Reading, usage: Usage) -> Floats:
-    """Per word: usual words, keywords, and evidence against from strange words. Then the length."""
-    ratio = np.log(np.maximum(reading.uses, 0.1) / (usage.total * reading.general))
-    weight = np.exp(-0.3 * np.log(essays.word_uses)) * reading.listed  # each further use says less
-    signs, kind, bounds = np.empty((len(essays), TOPIC_SIGNS)), essays.tokens.kind, essays.tokens.essay_bounds
-    _add_topic_signs(kind, bounds, reading, ratio, weight, usage.counted, essays.words, signs)
-    return signs
-
-
-@compiled
-def _add_topic_signs(
-    kind: Ints,
-    bounds: Ints,
-    reading: Reading,
-    ratio: Floats,
-    weight: Floats,
-    counted: int,
-    words: Floats,
-    signs: Floats,
-) -> None:
-    for essay in range(len(signs)):
-        usual = keywords = strange = belonging = 0.0
-        for token in within(bounds, essay):
-            uses = reading.uses[token] / counted
-            usual += _topic_credit(ratio[token], uses, USUAL_WORDS) * weight[token]
-            keywords += _topic_credit(ratio[token], uses, KEYWORDS) * weight[token]
-            # Names are left out, since any story has its own.
-            strange += min(reading.belonging[token], 0.0) * (kind[token] == LOWER)
-            belonging += reading.belonging[token]
-        length = max(words[essay], 1.0)
-        for column, total in enumerate((usual, keywords, strange, belonging, length * length)):
-            signs[essay, column] = total / length
-
-
-@step
-def _topic_credit(ratio: float, uses: float, needed: tuple[float, float]) -> float:
-    return min(max(ratio - needed[0], 0.0), 3.0) * min(uses * (1 / needed[1]), 1.0)
 
 
 def off_topic(signs: Floats, typical: Floats) -> Floats:

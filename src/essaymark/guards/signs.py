@@ -9,7 +9,7 @@ import numpy as np
 from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.guards import order, repeats, sense
 from essaymark.guards.padding import find_strays
-from essaymark.guards.runs import Runs
+from essaymark.guards.runs import Runs, best_runs
 from essaymark.guards.skeleton import Skeleton
 from essaymark.guards.usage import Usage
 from essaymark.text.batch import Batch, chunks
@@ -19,7 +19,6 @@ from essaymark.text.measures import MEASURES, Neighbours, Standardiser
 
 REFERENCES = 100
 ENOUGH_PAIRS = 200  # essays; from so many, pairs of words show word salad by themselves
-STEADYING_WORDS = 30  # added to an essay's length, as one sentence is a large share of a short essay
 
 
 class Signs(NamedTuple):
@@ -45,40 +44,30 @@ class Norms:
 
     def read(self, essays: Batch) -> Signs:
         reading = self.usage.read(essays)
-        word_order = sense.word_order(essays, reading)
-        runs = {
-            "strays": find_strays(essays, reading),
-            "lists": sense.find_lists(essays, word_order, self.little_share),
-        }
-        topic = sense.topic_signs(essays, reading, self.usage)
-        unknown, far_fetched = sense.strange_shares(essays, reading)
-        fillers = repeats.fillers(essays)
-        sentences = {
-            "repeated": repeats.repeated_sentences(essays),
-            "copied": repeats.copied_sentences(essays, self._originals),
-        }
-        words = essays.words + STEADYING_WORDS
-        levels: dict[str, Floats] = {
-            name: essays.per_essay(found * essays.sentence_words) / words for name, found in sentences.items()
-        }
+        meant = sense.read_sense(essays, reading, self.usage, self.little_share)
+        again = repeats.find_repeats(essays, self._originals)
+        strays, lists = find_strays(essays, reading), best_runs(essays, meant.listing, sense.LIST_SWITCH)
         distances = self._references.squared_distances(self.standardiser.apply(essays.measures))
-        levels |= {
-            **{name: found.strength for name, found in runs.items()},
-            "fillers": essays.total(fillers & essays.is_word) / words,
-            "salad": -essays.per_essay(word_order) - (self.skeleton.order(essays) if self.skeleton else 0),
-            "unknown": unknown,
-            "far_fetched": far_fetched,
-            "off_topic": sense.off_topic(topic, self.typical),
+        distances[distances <= 1e-9] = np.inf  # to any but itself
+        levels = {
+            "repeated": again.shares[0],
+            "copied": again.shares[1],
+            "fillers": again.shares[2],
+            "strays": strays.strength,
+            "lists": lists.strength,
+            "salad": -(meant.order + self.skeleton.order(essays) if self.skeleton else meant.order),
+            "unknown": meant.unknown,
+            "far_fetched": meant.far_fetched,
+            "off_topic": sense.off_topic(meant.topic, self.typical),
             "disorder": order.disorder(essays, self.order_weights),
-            "distance": np.minimum.reduce(
-                distances, 1, initial=np.inf, where=distances > 1e-9
-            ),  # not to itself
+            "distance": np.minimum.reduce(distances, axis=1),
         }
-        return Signs(levels, sentences, fillers, runs, topic)
+        sentences = {"repeated": again.repeated, "copied": again.copied}
+        return Signs(levels, sentences, again.fillers, {"strays": strays, "lists": lists}, meant.topic)
 
     @cached_property
-    def _originals(self) -> Lookup | None:
-        return Lookup(self.originals) if len(self.originals) else None
+    def _originals(self) -> Lookup:
+        return Lookup(self.originals)
 
     @cached_property
     def _references(self) -> Neighbours:
@@ -118,7 +107,8 @@ def learn_norms(marked: Batch, unmarked: list[str], given: list[str]) -> tuple[N
     usage, standardiser = Usage.fit(everyone), Standardiser.fit(marked.measures)
     weights, disorder = order.fit_order(everyone)
     references = standardiser.apply(marked.measures[:: 1 + len(marked) // REFERENCES])
-    little_share = min(float(sense.little_words(marked).sum() / max(marked.words.sum(), 1)), 0.9)
+    little = sense.is_little(marked.zipf, marked.tokens.kind)
+    little_share = min(float(little.sum() / max(marked.words.sum(), 1)), 0.9)
     skeleton = Skeleton.fit(marked) if usage.counted < ENOUGH_PAIRS else None
     norms = Norms(
         usage,

@@ -11,7 +11,7 @@ from essaymark.arrays import Bools, Floats, Ints, State
 from essaymark.text.batch import Batch
 from essaymark.text.compiled import checked, compiled, sizes_of, within
 from essaymark.text.lookup import Lookup
-from essaymark.text.recurrence import uses_within
+from essaymark.text.recurrence import count_uses
 from essaymark.text.tokens import CAPITALS
 
 # The language at large counts for half as many words as the essays have, within these bounds, so a few
@@ -20,6 +20,7 @@ GENERAL_WORDS = (15_000, 50_000)
 DISCOUNT = 0.7  # one use may be chance
 RAREST = 1e-8
 STRAY = 0.03  # how much of any other text reads like the essays; it caps what one keyword can prove
+ORDER_SMOOTHING, PAIRING_SMOOTHING = 0.3, 0.5  # in uses of a pair
 
 
 class Counts:
@@ -28,10 +29,8 @@ class Counts:
     def __init__(self, keys: Ints, counts: Ints) -> None:
         self.keys, self.counts = keys, counts
         commonest = np.argsort(counts, kind="stable")[::-1]
-        self._lookup, self._values = (
-            Lookup(keys[commonest]),
-            np.append(counts[commonest], 0).astype(np.float32),
-        )
+        self._lookup = Lookup(keys[commonest])
+        self._values = np.append(counts[commonest], 0).astype(np.float32)
 
     @classmethod
     def of(cls, keys: Ints) -> "Counts":
@@ -49,10 +48,12 @@ class Reading(NamedTuple):
     uses: Floats  # in the prompt's essays
     here: Floats  # its probability in them
     elsewhere: Floats  # its probability in any other text
-    general: Floats  # its probability in the language at large
-    pair_uses: Floats  # after the token before it
-    pair_chance: Floats  # how many of those chance would give
-    belonging: Floats  # the log of `here` over `elsewhere`, for listed words
+    paired: Bools  # the essays use both it and the token before it
+    # The rest are log ratios.
+    belonging: Floats  # of `here` to `elsewhere`, for listed words
+    keyness: Floats  # of its uses to those of the language at large
+    order: Floats  # of its uses after the token before it to those that chance would give
+    pairing: Floats  # of those uses to twice what chance would give
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,21 @@ class Usage:
         """An essay that was counted is read as if it had not been, so it cannot vouch for itself."""
         uses, pair_uses = self.words.find(essays.tokens.word), self.pairs.find(essays.pairs)
         if np.count_nonzero(copies := self.essays.find(_essay_hashes(essays))):
-            copies = copies.repeat(sizes_of(essays.tokens.essay_bounds))
+            copies, own_pairs = copies.repeat(sizes_of(essays.tokens.essay_bounds)), np.empty_like(uses)
+            count_uses(essays.first_pair, own_pairs)
             uses = np.maximum(uses - copies * essays.word_uses, 0)
-            pair_uses = np.maximum(pair_uses - copies * uses_within(essays.first_pair), 0)
-        general = np.maximum(np.exp((essays.zipf - 9) * math.log(10)), RAREST)
-        here, elsewhere, chance, belonging = [np.empty(len(uses), np.float32) for _ in range(4)]
-        reading = Reading(
-            np.empty(len(uses), bool), uses, here, elsewhere, general, pair_uses, chance, belonging
+            pair_uses = np.maximum(pair_uses - copies * own_pairs, 0)
+        listed, paired = np.empty(len(uses), bool), np.empty(len(uses), bool)
+        here, elsewhere, ratios = (
+            np.empty_like(uses),
+            np.empty_like(uses),
+            np.empty((4, len(uses)), np.float32),
         )
-        _fill_reading(essays.tokens.kind, essays.tokens.essay_bounds, essays.zipf, self.total, reading)
-        np.log(belonging, out=belonging)
+        reading = Reading(listed, uses, here, elsewhere, paired, ratios[0], ratios[1], ratios[2], ratios[3])
+        general = np.exp((essays.zipf - 9) * math.log(10))
+        tokens = essays.tokens
+        _fill_reading(tokens.kind, tokens.essay_bounds, essays.zipf, general, pair_uses, self.total, reading)
+        np.log(ratios, out=ratios)  # NumPy takes many logs at once, and a loop only one
         return reading
 
     def state(self) -> State:
@@ -98,22 +104,25 @@ class Usage:
 
 
 @compiled
-def _fill_reading(kind: Ints, bounds: Ints, zipf: Floats, total: int, reading: Reading) -> None:
-    """`belonging` is left as a ratio, since NumPy takes many logs at once."""
+def _fill_reading(
+    kind: Ints, bounds: Ints, zipf: Floats, general: Floats, pair_uses: Floats, total: int, out: Reading
+) -> None:
+    """`general` is each token's probability in the language at large."""
     weight = min(max(total // 2, GENERAL_WORDS[0]), GENERAL_WORDS[1])
     for essay in range(len(bounds) - 1):
         before = 0.0
         for token in within(bounds, essay):
-            listed, uses, general = (
-                (kind[token] <= CAPITALS) & (zipf[token] > 0),
-                reading.uses[token],
-                reading.general[token],
-            )
-            here = (max(uses - DISCOUNT, 0.0) + weight * general) * (1 / (total + weight))
-            elsewhere = (1 - STRAY) * general + STRAY * here
-            reading.listed[token], reading.here[token], reading.elsewhere[token] = listed, here, elsewhere
-            reading.belonging[token] = here / elsewhere if listed else 1.0
-            reading.pair_chance[token], before = before * uses * (1 / total), uses
+            listed = (kind[token] <= CAPITALS) & (zipf[token] > 0)
+            uses, at_large = out.uses[token], max(general[token], RAREST)
+            here = (max(uses - DISCOUNT, 0.0) + weight * at_large) * (1 / (total + weight))
+            elsewhere = (1 - STRAY) * at_large + STRAY * here
+            chance, before = before * uses * (1 / total), uses
+            out.listed[token], out.paired[token] = listed, chance > 0
+            out.here[token], out.elsewhere[token] = here, elsewhere
+            out.belonging[token] = here / elsewhere if listed else 1.0
+            out.keyness[token] = max(uses, 0.1) / (total * at_large)
+            out.order[token] = (pair_uses[token] + ORDER_SMOOTHING) / (chance + ORDER_SMOOTHING)
+            out.pairing[token] = (pair_uses[token] + PAIRING_SMOOTHING) / (2 * chance + PAIRING_SMOOTHING)
 
 
 def _essay_hashes(essays: Batch) -> Ints:

@@ -95,7 +95,7 @@ class Length(Method):
 
     def restore(self, state: State) -> Self:
         self._centre, self._spread = checked([state["centre"], state["spread"]], np.float64, 2, None)
-        self.held_out_by = str(state.get("held_out_by", Method.held_out_by))
+        self.held_out_by = str(state["held_out_by"])
         for kernel, saved in zip(self._kernels, state["kernels"], strict=True):
             kernel.restore(saved, len(self._centre))
         return self

@@ -10,7 +10,7 @@ from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.language import lexicon
 from essaymark.text.measures import measure
-from essaymark.text.recurrence import Recurrence, find_recurrence, uses_within
+from essaymark.text.recurrence import Recurrence, find_recurrence
 from essaymark.text.tokens import NAME, Tokens, tokenise
 
 Array = TypeVar("Array", bound=np.ndarray)
@@ -101,9 +101,9 @@ class Batch:
     def fresh(self) -> Bools:
         return self.recurrence.fresh
 
-    @_Kept
+    @property
     def word_uses(self) -> Floats:
-        return uses_within(self.first_word)
+        return self.recurrence.word_uses
 
     def total(self, of_tokens: Floats | Ints | Bools) -> Floats:
         """Sum a value of each token over each essay."""

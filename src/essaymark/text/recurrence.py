@@ -21,18 +21,25 @@ class Recurrence(NamedTuple):
     first_pair: Ints
     first_triple: Ints
     fresh: Bools  # it ends a run of three that its essay has not used before
+    word_uses: Floats  # in its essay
 
 
 def find_recurrence(tokens: Tokens) -> Recurrence:
     count, longest = len(tokens.word), max(sizes_of(tokens.essay_bounds).tolist(), default=0)
-    found = Recurrence._make([*[np.empty(count, np.uint32) for _ in range(6)], np.empty(count, bool)])
+    hashes_and_places = [np.empty(count, np.uint32) for _ in range(6)]
+    found = Recurrence._make([*hashes_and_places, np.empty(count, bool), np.empty(count, np.float32)])
     _find(tokens.word, tokens.essay_bounds, np.empty(1 << (4 * longest).bit_length(), np.uint32), found)
     return found
 
 
-def uses_within(first: Ints) -> Floats:
+@compiled
+def count_uses(first: Ints, uses: Floats) -> None:
     """How often each token's word or pair is used in its essay, given where each was first used."""
-    return np.bincount(first).astype(np.float32).take(first)
+    for token in range(len(first)):
+        uses[token] = 0
+        uses[first[token]] += 1
+    for token in range(len(first)):
+        uses[token] = uses[first[token]]
 
 
 @compiled
@@ -45,6 +52,7 @@ def _find(word: Ints, bounds: Ints, slots: Ints, out: Recurrence) -> None:
     _find_first(out.triples, WHOLE_HASH, bounds, slots, out.first_triple)
     for token in range(len(word)):
         out.fresh[token] = out.first_triple[token] == token
+    count_uses(out.first_word, out.word_uses)
 
 
 @step
