@@ -11,6 +11,8 @@ from essaymark.files import cache_folder
 PARTS = {
     "encodings": "an encoder's averages for each essay",
     "annotations": "parts of speech and phrases, for the published methods",
+    "sentences": "an encoder's averages for each sentence, for `two-stage`",
+    "checkpoints": "networks in training, and lately trained",
     "folds": "the predictions of each fold of an evaluation",
 }
 

@@ -25,6 +25,12 @@ class MethodInfo:
 
 
 DELAES = '"Deep Learning Architecture for Automatic Essay Scoring" (DeLAES)'
+BLUFF = '"Calling Out Bluff"'
+
+
+def _neural(name: str, method: str, summary: str, paper: str) -> MethodInfo:
+    return MethodInfo(name, f"published.neural.methods:{method}", summary, paper, "published")
+
 
 METHODS = {
     info.name: info
@@ -41,7 +47,7 @@ METHODS = {
             "ease",
             "published.ease:Ease",
             "edX's scorer: length, grammar, overlap with the question and telling n-grams",
-            '"Calling Out Bluff"',
+            BLUFF,
             "published",
         ),
         MethodInfo(
@@ -51,6 +57,16 @@ METHODS = {
             'Yi, Lee and Rim, "The Effects of Feature Optimization on High-Dimensional Essay Data" (2015)',
             "published",
         ),
+        _neural("lstm", "Lstm", "An LSTM over words, averaged over time", BLUFF),
+        _neural("skipflow", "SkipFlow", "An LSTM, with the coherence of its states far apart", BLUFF),
+        _neural("two-stage", "TwoStage", "Three LSTMs over sentences, then XGBoost with features", BLUFF),
+        _neural("memory", "Memory", "A memory network that holds an essay of each score", BLUFF),
+        _neural("delaes", "Delaes", "Three channels of convolution, max-pooling and a BiGRU", DELAES),
+        _neural("cnn-gru", "CnnGru", "`delaes` with a GRU in one direction", DELAES),
+        _neural("cnn-bilstm", "CnnBiLstm", "`delaes` with a BiLSTM", DELAES),
+        _neural("cnn-birnn", "CnnBiRnn", "`delaes` with a plain bidirectional RNN", DELAES),
+        _neural("bilstm", "BiLstm", "`cnn-bilstm` without convolution", DELAES),
+        _neural("birnn", "BiRnn", "`cnn-birnn` without convolution", DELAES),
         MethodInfo("svm", "published.classical:Svm", "Support vector classifier on a bag of words", DELAES),
         MethodInfo("random-forest", "published.classical:RandomForest", "Forest on a bag of words", DELAES),
         MethodInfo("naive-bayes", "published.classical:NaiveBayes", "Naive Bayes on a bag of words", DELAES),

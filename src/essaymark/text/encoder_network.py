@@ -1,10 +1,11 @@
-"""The first layers of a pretrained encoder, run over a text one window at a time.
+"""The first layers of a pretrained encoder, run over a text in windows.
 
-Windows are never batched or padded, so nothing but an essay's own text can reach its encoding.
+Windows are never padded, so nothing but an essay's own text can reach its encoding.
 """
 
 import json
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
@@ -22,6 +23,7 @@ from essaymark.text.encoder_int8 import has_native_int8, quantise
 from essaymark.text.encoder_text import sentence_starts, window_bounds
 
 WINDOW = 254
+TOKENS_TOGETHER = 400
 RESERVED_POSITIONS = 2  # RoBERTa and its kin count positions from 2
 SAMPLE = (
     "Last summer my brother and I repaired an old boat. It wasn't easy, because we had no tools; "
@@ -32,6 +34,7 @@ SAMPLE = (
 
 class Network:
     def __init__(self, files: EncoderFiles, layers: int, int8: bool) -> None:
+        """With `layers` under zero, all but that many are run."""
         self.device = "cpu"
         with _loading(files):
             config = _read_config(files, layers)
@@ -52,15 +55,31 @@ class Network:
 
     def mean(self, text: str) -> Floats:
         """The last layer's output, averaged over every token of the text."""
-        states = [self.run(ids) for ids in self.windows(text)]
-        return torch.cat(states).mean(0).cpu().numpy() if states else np.zeros(self.model.config.hidden_size)
+        return self.means([text], together=1)[0]
 
-    def run(self, ids: list[int]) -> torch.Tensor:
-        """What the last layer makes of a window's tokens."""
+    def means(self, texts: Sequence[str], together: int = TOKENS_TOGETHER) -> Floats:
+        """The same for many texts. Windows of one length run together, up to that many tokens."""
+        by_length = defaultdict(list)
+        for row, text in enumerate(texts):
+            for ids in self.windows(text):
+                by_length[len(ids)].append((row, ids))
+        sums, counts = np.zeros((len(texts), self.model.config.hidden_size)), np.zeros((len(texts), 1))
+        for length, windows in sorted(by_length.items()):
+            size = max(1, together // length)
+            for first in range(0, len(windows), size):
+                rows, ids_of_each = zip(*windows[first : first + size], strict=True)
+                np.add.at(sums, list(rows), self.run(*ids_of_each).double().sum(1).cpu().numpy())
+                np.add.at(counts, list(rows), length)
+        return sums / np.maximum(counts, 1)
+
+    def run(self, *windows: list[int]) -> torch.Tensor:
+        """What the last layer makes of the tokens of windows that have one length."""
         with torch.inference_mode():
-            window = torch.tensor([[*self.opening, *ids, *self.closing]], device=self.device)
-            states = self.model(input_ids=window).last_hidden_state
-        return states[0, len(self.opening) : len(self.opening) + len(ids)]
+            framed = torch.tensor(
+                [[*self.opening, *ids, *self.closing] for ids in windows], device=self.device
+            )
+            states = self.model(input_ids=framed).last_hidden_state
+        return states[:, len(self.opening) : len(self.opening) + len(windows[0])]
 
     def windows(self, text: str) -> list[list[int]]:
         encoded = self.tokenizer.encode(text, add_special_tokens=False)
@@ -103,7 +122,7 @@ def _read_config(files: EncoderFiles, layers: int) -> Any:
             f"The encoder {files.name} has {config.num_hidden_layers} layers, not {layers}. "
             f"Middle layers do best: --set layers={-(-config.num_hidden_layers // 2)}"
         )
-    config.num_hidden_layers = layers
+    config.num_hidden_layers = layers if layers > 0 else max(1, config.num_hidden_layers + layers)
     return config
 
 

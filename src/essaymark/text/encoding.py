@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from essaymark.text.encoder_network import Network
 
 FORMAT = 1  # goes up when the same text would be encoded differently, which older models cannot score
-SAVED_EVERY = 20  # essays, so that a stopped run resumes
+SAVED_EVERY = 20  # essays
 
 
 @dataclass(frozen=True)
@@ -33,18 +33,12 @@ class TextEncoder:
     def encode(self, essays: Batch, progress: Progress = silent) -> Floats:
         """A row per essay. torch is loaded only if some essay is not in the cache."""
         texts = canonical_texts(essays)
-        known = self.cache.read(set(texts))
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        for done in range(0, len(new), SAVED_EVERY):
-            progress("Encoding", done, len(new))
-            network = _network(self)
-            found = {
-                text: network.mean(text).astype("<f4").tobytes() for text in new[done : done + SAVED_EVERY]
-            }
-            self.cache.write(found)
-            known |= found
-        if new:
-            progress("Encoding", len(new), len(new))
+        known = self.cache.fill(
+            texts,
+            lambda new: [_network(self).mean(text).astype("<f4").tobytes() for text in new],
+            SAVED_EVERY,
+            lambda done, total: progress("Encoding", done, total),
+        )
         return np.array([np.frombuffer(known[text], "<f4") for text in texts], float)
 
 

@@ -10,8 +10,8 @@ PIPELINE = "en_core_web_md"
 FETCH = "python scripts/fetch_resources.py"
 
 
-def require_published_extra() -> None:
-    if missing := [name for name in EXTRA_MODULES if find_spec(name) is None]:
+def require_published_extra(*further: str) -> None:
+    if missing := [name for name in (*EXTRA_MODULES, *further) if find_spec(name) is None]:
         raise EssaymarkError(
             f"This needs the `published` extra ({listed(missing)}). In essaymark's checkout, run: "
             f'pip install ".[published]" && {FETCH}'

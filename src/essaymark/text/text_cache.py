@@ -5,7 +5,7 @@ When the cache is unusable, the work is done again.
 
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from hashlib import blake2b
 
@@ -16,9 +16,9 @@ _UNUSABLE = (OSError, sqlite3.Error)
 
 
 class TextCache:
-    def __init__(self, name: str, made_by: str) -> None:
+    def __init__(self, name: str, made_by: str, most: int | None = None) -> None:
         """`made_by` names all that an entry depends on, but for its text."""
-        self._name = name
+        self._name, self._most = name, most or MOST_ESSAYS
         self._made_by = blake2b(f"{made_by}\0".encode(), digest_size=16)
 
     def read(self, texts: Iterable[str]) -> dict[str, bytes]:
@@ -36,8 +36,27 @@ class TextCache:
         with suppress(*_UNUSABLE), _database(self._name) as database:
             database.executemany("REPLACE INTO entries VALUES (?, ?, ?)", rows)
             database.execute(
-                "DELETE FROM entries WHERE rowid <= (SELECT max(rowid) FROM entries) - ?", (MOST_ESSAYS,)
+                "DELETE FROM entries WHERE rowid <= (SELECT max(rowid) FROM entries) - ?", (self._most,)
             )
+
+    def fill(
+        self,
+        texts: Sequence[str],
+        work: Callable[[list[str]], list[bytes]],
+        saved_every: int,
+        report: Callable[[int, int], None],
+    ) -> dict[str, bytes]:
+        """Every text's entry. New ones are saved as they are made, so a stopped run resumes."""
+        known = self.read(set(texts))
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        for done in range(0, len(new), saved_every):
+            report(done, len(new))
+            task = new[done : done + saved_every]
+            self.write(found := dict(zip(task, work(task), strict=True)))
+            known |= found
+        if new:
+            report(len(new), len(new))
+        return known
 
     def _key(self, text: str) -> bytes:
         digest = self._made_by.copy()

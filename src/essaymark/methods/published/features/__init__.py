@@ -72,6 +72,13 @@ def _profile(annotation: Annotation) -> Profile:
 profiles = remembered(_profile, "full")
 
 
+def own_features(texts: list[str], names: Sequence[str]) -> Floats:
+    """Some of the features that need no corpus, with a row per essay."""
+    listed = [feature.name for feature in catalogue()]
+    columns = [listed.index(name) for name in names]
+    return np.array([essay.values[columns] for essay in profiles(texts, silent)]).reshape(-1, len(names))
+
+
 @dataclass(frozen=True)
 class NamedFeatures:
     """Every feature in the catalogue. A corpus's counts are all that it learns."""
