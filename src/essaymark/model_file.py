@@ -117,10 +117,10 @@ def _read(archive: zipfile.ZipFile, name: str | Path) -> Model:
         )
     # The compiled loops check no bounds, and a wrong weight gives a wrong score in silence. So nothing is
     # used unless it is as it was saved. A zip's own checksums cannot show that: repacking renews them.
-    digests = json.loads(_unpack(archive, DIGESTS)) if DIGESTS in archive.namelist() else None
+    digests = json.loads(_unpack(archive, DIGESTS))
 
     def checked(member: str, content: bytes) -> bytes:
-        if digests is not None and _digest(content) != digests[member]:
+        if _digest(content) != digests[member]:
             raise ValueError(f"{member} has changed")
         return content
 
