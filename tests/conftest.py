@@ -8,6 +8,7 @@ from hypothesis import settings
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("long", derandomize=False, deadline=None, max_examples=2000, database=None)
 settings.load_profile("seeded")
 
 

@@ -42,7 +42,7 @@ def find_header(top: Sequence[Sequence[str]], names: Collection[str]) -> int:
         return best
     # One familiar word may be chance, so a row above it that is as full is the likelier header.
     full = widths[best] if known[best] else max(widths) // 2 + 1
-    return next(index for index, width in enumerate(widths) if width >= full)
+    return next((index for index, width in enumerate(widths) if width >= full), 0)
 
 
 def note_title(above: Sequence[Sequence[str]], header_row: int, notes: list[str]) -> None:

@@ -54,11 +54,22 @@ class Scale:
     @classmethod
     def parse(cls, spec: str) -> "Scale":
         """Read `1..6`, `1..5:0.5`, `0..100%:5`, `0..5/5` or `F,D,C,B,A`."""
+        scale = cls._read(spec)
+        if not scale._can_be_spelled():
+            raise EssaymarkError(
+                f"Scores on the scale '{spec[:60]}' could not be written and read back. Keep to six "
+                f"decimals or a fraction such as 1/3, and to marks under a billion. {_EXAMPLES}"
+            )
+        return scale
+
+    @classmethod
+    def _read(cls, spec: str) -> "Scale":
         if match := _RANGE.fullmatch(label_key(spec)):
-            step = float(Fraction(match["step"] or 1))
+            above, _, below = (match["step"] or "1").partition("/")
+            step = float(above) / float(below or 1)
             return cls(float(match["low"]), float(match["high"]), step, suffix=match["suffix"] or "")
         labels = tuple(label.strip() for label in spec.split(","))
-        if len(labels) < 2 or not all(labels) or ".." in spec:
+        if len(labels) < 2 or not all(map(label_key, labels)) or ".." in spec:
             raise EssaymarkError(f"'{spec}' is not a scale. {_EXAMPLES}")
         if all(re.fullmatch(_DECIMAL, label) for label in labels):
             numbers = sorted(float(label) for label in labels)
@@ -123,6 +134,15 @@ class Scale:
         return cls(
             float(state["low"]), float(state["high"]), float(state["step"]), labels, str(state["suffix"])
         )
+
+    def _can_be_spelled(self) -> bool:
+        if self._recurs and abs(Fraction(self.step).limit_denominator(99) - self.step) > 1e-10:
+            return False
+        levels = self.snap([self.low, self.low + self.step, self.high]).tolist()
+        try:
+            return all(abs(self.value(self.spell(level)) - level) < 1e-9 for level in levels)
+        except EssaymarkError:
+            return False
 
     @cached_property
     def _places(self) -> dict[str, float]:

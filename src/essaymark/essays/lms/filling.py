@@ -152,6 +152,8 @@ def _as_points(grade: str, book: Gradebook, point: str) -> str:
         return grade
     if number.suffix and book.full_marks:
         out_of = 100 if number.suffix == "%" else float(number.suffix[1:])
+        if not out_of:
+            raise EssaymarkError(f"The grade {grade} is out of nothing. Check the marks and the scale.")
         number = Number(round(number.value * book.full_marks / out_of, 2), "")
     if book.full_marks and number.value > book.full_marks and book.lms == "Moodle":
         raise EssaymarkError(

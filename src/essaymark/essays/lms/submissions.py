@@ -1,16 +1,17 @@
 """Whose each file is, from the names that Canvas and Moodle give to submissions."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?anon_(?P<anonymous>[^\W_]+)|(?P<name>[^_\s]*)(?:_(?:LATE|late))?_(?P<user>[1-9]\d*))"
-    r"_(?:(?P<entry>text|link)\.html|(?P<attachment>[1-9]\d*)_.+)"
+    r"_(?:(?P<entry>text|link)\.html|(?P<attachment>[1-9]\d{0,30})_.+)",
+    re.DOTALL,
 )
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<user>\d+)_assignsubmission_[a-z]+(?:_.*)?")
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<user>\d+)_assignsubmission_[a-z]+(?:_.*)?", re.DOTALL)
 
 
 class Origin(NamedTuple):
@@ -22,20 +23,36 @@ class Origin(NamedTuple):
 
 
 def find_origins(paths: Sequence[PurePosixPath]) -> list[Origin]:
-    canvas = [_canvas(path) for path in paths]
-    if not _is_canvas_export(canvas):
-        canvas = [None] * len(paths)
+    canvas, moodle = _from_canvas(paths), [_moodle(path) for path in paths]
+    # What a student calls a file is part of its name in the export, and may look like the other LMS's.
+    is_canvas = sum(map(bool, canvas)) > sum(map(bool, moodle))
     names, seen = Counter(path.name for path in paths), Counter[str]()
     origins = []
-    for path, from_canvas in zip(paths, canvas, strict=True):
+    for path, from_canvas, from_moodle in zip(paths, canvas, moodle, strict=True):
         id = path.name if names[path.name] == 1 else str(path)
         seen[id] += 1  # a zip can hold one name twice
-        origins.append(_moodle(path) or from_canvas or Origin(id if seen[id] == 1 else f"{id} ({seen[id]})"))
+        found = (from_canvas or from_moodle) if is_canvas else (from_moodle or from_canvas)
+        origins.append(found or Origin(id if seen[id] == 1 else f"{id} ({seen[id]})"))
     return origins
 
 
-def _canvas(path: PurePosixPath) -> Origin | None:
-    for part in reversed(path.parts):  # a student may have sent a zip
+def _from_canvas(paths: Sequence[PurePosixPath]) -> list[Origin | None]:
+    origins = [_canvas(path.parts[::-1]) for path in paths]
+    sent: dict[Origin, list[int]] = defaultdict(list)
+    for at, path in enumerate(paths):
+        if sender := _canvas([part for part in path.parts[:-1] if part.lower().endswith(".zip")]):
+            sent[sender].append(at)
+    # All that is in a student's zip is theirs, whatever it is called. But a class's zip can have such a name.
+    for sender, places in sent.items():
+        within = [origins[at] for at in places]
+        if len({origin.id for origin in within if origin}) < 2 or not _is_canvas_export(within):
+            for at in places:
+                origins[at] = sender
+    return origins if _is_canvas_export(origins) else [None] * len(paths)
+
+
+def _canvas(parts: Sequence[str]) -> Origin | None:
+    for part in parts:
         if found := _CANVAS.fullmatch(part):
             id, order = found["anonymous"] or found["user"], int(found["attachment"] or 0)
             return Origin(id, found["name"] or "", "Canvas", order, found["entry"] or "")
