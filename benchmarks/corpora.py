@@ -58,7 +58,7 @@ def marks(essays: Essays) -> Floats:
 
 
 def asap_options(corpora: Path, prompt: str, **choices: object) -> Options:
-    """The default method on the prompt's own scale, with a starter prior that has never seen that prompt."""
+    """The prompt's own scale, with a starter prior that has never seen that prompt."""
     others = [each for other, each in _measured(corpora).items() if other != prompt]
     return Options(settings={"prior_weights": fit_weights(others)}, scale=ASAP_SCALES[prompt], **choices)
 

@@ -59,12 +59,7 @@ def main() -> None:
     given = arguments.parse_args()
     corpora, folds = given.corpora, Design(folds=given.corpora / "asap" / "folds.csv")
     for method in given.methods:
-        options = {
-            prompt: asap_options(corpora, prompt)
-            if method == "default"
-            else Options(method, scale=ASAP_SCALES[prompt])
-            for prompt in given.prompts
-        }
+        options = {prompt: asap_options(corpora, prompt, method=method) for prompt in given.prompts}
         for table, design in (("asap", folds), ("train-only", replace(folds, train_only=True))):
             if table in given.tables:
                 kappas = [mean_qwk(asap(corpora)[prompt], each, design) for prompt, each in options.items()]

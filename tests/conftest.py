@@ -37,3 +37,34 @@ def example_file():
 def example_rows(example_file):
     with example_file.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, example_rows):
+    """A folder with a RoBERTa of three small, random layers, whose windows hold 60 tokens."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("tiny")
+    texts = [row["essay"] for row in example_rows]
+    tokenizer = transformers.RobertaTokenizer().train_new_from_iterator(texts, 900, show_progress=False)
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.RobertaConfig(
+        vocab_size=len(tokenizer), hidden_size=32, intermediate_size=64, num_hidden_layers=3,
+        num_attention_heads=2, max_position_embeddings=64, initializer_range=0.2,
+        pad_token_id=tokenizer.pad_token_id,
+    )  # fmt: skip
+    transformers.RobertaForMaskedLM(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def no_cache(monkeypatch, tmp_path_factory):
+    """Starts an empty cache, now and at each call."""
+
+    def empty():
+        folder = tmp_path_factory.mktemp("cache")
+        monkeypatch.setenv("ESSAYMARK_CACHE", str(folder))
+        return folder
+
+    empty()
+    return empty

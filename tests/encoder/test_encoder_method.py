@@ -13,6 +13,7 @@ import essaymark
 from essaymark.attacks.typography import curl_quotes, respace, rewrap
 from essaymark.cli import app
 from essaymark.errors import EssaymarkError
+from essaymark.methods.encoder import USUAL_SHARE, _best_share
 
 
 def run(*arguments):
@@ -125,3 +126,12 @@ def test_a_damaged_cache_only_costs_time(fit, texts, no_cache):
     np.testing.assert_array_equal(scorer.assess(texts[:3]).raw, before)
     path.write_bytes(b"not a database" * 100)
     np.testing.assert_array_equal(scorer.assess(texts[:3]).raw, before)
+
+
+def test_the_default_gets_a_larger_share_where_it_knows_more():
+    random = np.random.default_rng(0)
+    gaps = random.normal(size=(3000, 2))
+    gaps[:5, 0] = np.nan
+    errors = gaps * [0, 1] + random.normal(size=gaps.shape)
+    np.testing.assert_allclose(_best_share(gaps, errors), [0, 1], atol=0.1)
+    np.testing.assert_allclose(_best_share(gaps[:15], errors[:15]), USUAL_SHARE, atol=0.05)

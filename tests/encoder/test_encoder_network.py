@@ -75,7 +75,7 @@ def test_other_architectures_run(copy, texts, kind, sizes):
     ours = network(copy, layers=3)
     ids = ours.windows(texts[0])[0]
     expected = whole(torch.tensor([[*ours.opening, *ids, *ours.closing]])).last_hidden_state[0, 1:-1]
-    np.testing.assert_allclose(ours.run(ids), expected.detach(), atol=1e-5)
+    np.testing.assert_allclose(ours.run(ids)[0], expected.detach(), atol=1e-5)
     np.testing.assert_allclose(
         network(copy, int8=True).mean(texts[0]), network(copy).mean(texts[0]), atol=0.05
     )
@@ -145,3 +145,10 @@ def test_a_real_encoder_is_announced_downloaded_once_and_then_works_offline(monk
     sentences = ["Pupils need more sleep.", "Students should rest for longer.", "The bridge is made of iron."]
     first, alike, unlike = map(Network(files, 6, True).mean, sentences)
     assert np.linalg.norm(first - alike) < 0.8 * np.linalg.norm(first - unlike)
+
+
+def test_texts_encoded_together_are_as_each_is_alone(tiny, texts):
+    ours = network(tiny, layers=-1, int8=True)
+    assert ours.model.config.num_hidden_layers == 2
+    pieces = ["", *(piece for text in texts[:4] for piece in text.split(". ")), texts[0]]
+    np.testing.assert_allclose(ours.means(pieces), [ours.mean(piece) for piece in pieces], atol=1e-12)
