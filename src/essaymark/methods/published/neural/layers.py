@@ -48,7 +48,7 @@ def recurrent_layer(cell: str, inputs: int, units: int) -> nn.RNNBase:
     layer: nn.RNNBase = CELLS[cell](inputs, units)
     reading, recurring, bias, second_bias = layer.parameters()
     nn.init.xavier_uniform_(reading)
-    for gate in recurring.detach().split(units):
+    for gate in torch.split(recurring.detach(), units):
         nn.init.orthogonal_(gate, gain=(units / len(recurring)) ** 0.5)
     nn.init.zeros_(bias)
     nn.init.zeros_(second_bias)

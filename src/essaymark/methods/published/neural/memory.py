@@ -14,10 +14,10 @@ class MemoryNetwork(WordNetwork):
     def __init__(self, settings: MemorySettings, vectors: Tensor, longest: int, levels: int) -> None:
         super().__init__(settings, vectors, longest, levels)
         self.hops, self.gives_likeliest = settings.hops, settings.estimate == "likeliest"
-        self.scores = nn.Buffer(torch.zeros(levels))
-        self.memory = nn.Buffer(torch.zeros(levels, vectors.shape[1]))
-        self.centre = nn.Buffer(torch.zeros(vectors.shape[1]))
-        self.spread = nn.Buffer(torch.ones(1))
+        self.scores: Tensor = nn.Buffer(torch.zeros(levels))
+        self.memory: Tensor = nn.Buffer(torch.zeros(levels, vectors.shape[1]))
+        self.centre: Tensor = nn.Buffer(torch.zeros(vectors.shape[1]))
+        self.spread: Tensor = nn.Buffer(torch.ones(1))
         self.query, self.key, self.value = (
             nn.Linear(vectors.shape[1], settings.features, bias=False) for _ in range(3)
         )
@@ -35,7 +35,7 @@ class MemoryNetwork(WordNetwork):
     def start(self, examples: Examples) -> None:
         essays = torch.cat(list(examples.inputs))
         self.centre, self.spread = essays.mean(0), essays.var(0, correction=0).mean().sqrt()[None] + 1e-6
-        self.scores = examples.targets.unique()
+        self.scores = torch.unique(examples.targets)
         shuffled = torch.randperm(len(essays))
         first_of_each = (examples.targets[shuffled] == self.scores[:, None]).int().argmax(1)
         self.memory = essays[shuffled[first_of_each]]

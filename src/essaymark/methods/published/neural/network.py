@@ -64,7 +64,7 @@ def groups(by_length: Ints, lengths: Ints, size: int) -> list[Ints]:
     found, first = [], 0
     while first < len(by_length):
         longest = np.maximum.accumulate(lengths[by_length[first : first + size]])
-        count = max(1, np.count_nonzero(longest * np.arange(1, len(longest) + 1) <= MOST_STEPS))
+        count = max(1, int(np.sum(longest * np.arange(1, len(longest) + 1) <= MOST_STEPS)))
         found.append(by_length[first : first + count])
         first += count
     return found

@@ -62,9 +62,9 @@ class WordNetwork(Network):
     def __init__(self, settings: Any, vectors: Tensor, longest: int, levels: int) -> None:
         """`longest` counts the words of the longest training essay, and `levels` the distinct marks."""
         super().__init__()
-        self.embedding = nn.Embedding(*vectors.shape, PADDING, _weight=vectors).requires_grad_(
-            settings.tune_vectors
-        )
+        words, dimensions = vectors.shape
+        self.embedding = nn.Embedding(words, dimensions, PADDING, _weight=vectors)
+        self.embedding.requires_grad_(settings.tune_vectors)
 
     def read(self, words: Tensor) -> Tensor:
         """What `forward` is given of an essay. Work that training does not change can be done here, once."""
