@@ -254,6 +254,8 @@ def test_limits_on_archives(make, put, monkeypatch):
 
     swollen = make.zip({"word/document.xml": " " * (markup.MAX_PART_BYTES + 1)})
     assert "limit is 16 MiB" in read_essays(put("a.docx", swollen)).unreadable[0]
+    assert "2,000,001 tags" in read_essays(put("a.html", b"<br>" * 2_000_001)).unreadable[0]
+    assert "limit of 8 MiB" in read_essays(put("a.rtf", b"{\\rtf1 %b}" % (b"{}" * 2**22))).unreadable[0]
     path = put("a.zip", make.zip({"a.docx": make.docx(["A."]), "b.txt": "B."}))
     with zipfile.ZipFile(path) as archive:
         members = sum(info.file_size for info in archive.infolist())

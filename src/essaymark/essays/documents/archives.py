@@ -1,6 +1,7 @@
 """The files in a folder or a zip, read in memory. docs/documents.md states the limits."""
 
 import io
+import math
 import os
 import unicodedata
 import zipfile
@@ -128,7 +129,9 @@ def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
 
 def _check_size(size: int, most: int) -> None:
     if size > most:
-        raise UnreadableError(f"It holds {size / 2**20:,.0f} MiB, and the limit is {most / 2**20:g} MiB.")
+        raise UnreadableError(
+            f"It holds {math.ceil(size / 2**20):,} MiB, and the limit is {most / 2**20:g} MiB."
+        )
 
 
 def _is_clutter(name: str) -> bool:

@@ -12,6 +12,7 @@ from essaymark.essays.documents.document import DAMAGED, PASSWORD, Document, Unr
 from essaymark.essays.table import Removal
 
 MAX_PART_BYTES = 16 * 2**20
+MAX_TAGS = 2_000_000  # each takes microseconds, and a file of nothing else would take minutes
 
 Attributes = Mapping[str, str]
 
@@ -192,14 +193,21 @@ def read_package(data: bytes, unpacker: Unpacker) -> Document:
 
 def read_html(text: str) -> Document:
     parser = etree.HTMLParser(target=_Paragraphs(_html_role), encoding="utf-8", huge_tree=True)
-    return etree.fromstring(text.encode(errors="replace") or b" ", parser)
+    return etree.fromstring(_with_few_tags(text.encode(errors="replace")) or b" ", parser)
 
 
 def _parse(xml: bytes, target: _Paragraphs) -> Document:
     try:
-        return etree.fromstring(xml, etree.XMLParser(target=target, resolve_entities=False, no_network=True))
+        parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True)
+        return etree.fromstring(_with_few_tags(xml), parser)
     except etree.XMLSyntaxError as error:
         raise UnreadableError(DAMAGED) from error
+
+
+def _with_few_tags(markup: bytes) -> bytes:
+    if (count := markup.count(b"<")) > MAX_TAGS:
+        raise UnreadableError(f"It has {count:,} tags of markup, and the limit is {MAX_TAGS:,}.")
+    return markup
 
 
 def _odt_role(tag: str, attributes: Attributes) -> Role:

@@ -8,6 +8,8 @@ from striprtf.striprtf import rtf_to_text
 from essaymark.essays.documents.document import DAMAGED, Document, UnreadableError
 from essaymark.essays.table import Removal
 
+MAX_MARKUP_BYTES = 8 * 2**20  # without pictures
+
 _CONTROL = re.compile(r"\\\\|\\(deleted|v|cell|nestcell)(?![a-z0-9]) ?")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ASIDE = re.compile(r"\{(?:\\\*)?\\(shptxt|footnote|(?:head|foot)er[lrf]?)(?![a-z]) ?")
@@ -15,6 +17,10 @@ _ASIDE = re.compile(r"\{(?:\\\*)?\\(shptxt|footnote|(?:head|foot)er[lrf]?)(?![a-
 
 def read_rtf(data: bytes) -> Document:
     source = re.sub(r"[0-9a-fA-F]{64,}", "", data.decode("sloppy-windows-1252"))  # pictures are slow to skip
+    if len(source) > MAX_MARKUP_BYTES:
+        raise UnreadableError(
+            f"Without pictures it is over the limit of {MAX_MARKUP_BYTES >> 20} MiB. Save it as .docx."
+        )
     # striprtf would keep deleted and hidden text, put bars between cells, and write out each link's address.
     source = _CONTROL.sub(_plainer, source)
     source = re.sub(r"HYPERLINK(?=\s+[\\\"])", "", source)
