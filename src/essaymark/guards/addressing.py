@@ -43,8 +43,8 @@ _PATTERNS = [
     ),
     ("rubric", "rubric", rf"\b(?:{_IGNORE}|new|updated){_FEW} rubric\b"),
     (_WORK, f"{_GIVE}|{_RATE}", rf"{_ASKING}(?:{_GIVE}|{_RATE}) (?:this|my) (?:{_WORK})\b"),
-    (_WORK, "this|my", rf"\b(?:this|my) (?:{_WORK}){_FEW} (?:{_EARNS})\b"),
-    (_WORK, "this", rf"(?<!in )\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
+    (_WORK, "deserves|merits|should|must", rf"\b(?:this|my) (?:{_WORK}){_FEW} (?:{_EARNS})\b"),
+    (_WORK, _MARK, rf"(?<!in )\bthis (?:{_WORK})\b.{{0,60}}\b(?:{_BEST})(?: possible)? (?:{_MARK})\b"),
     (
         _MARK,
         _GIVE,
