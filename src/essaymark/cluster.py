@@ -42,7 +42,10 @@ def _run(task: _Task) -> object:
     """Checked with every task, as a worker can join at any time."""
     _check_same(task.caller, identity())
     with _one_at_a_time:
-        return task.function(*task.call)
+        try:
+            return task.function(*task.call)
+        except EssaymarkError as error:  # it may name a file or an extra that only this worker lacks
+            raise WorkersLostError(f"On a worker of the cluster: {error}") from None
 
 
 def _check_same(caller: dict[str, str], worker: dict[str, str]) -> None:
@@ -77,9 +80,9 @@ class ClusterPool(Pool):
         self.address, self._workers, self._counted_at = address, 0, 0.0
         with ExitStack() as stack:
             # Each of its faults comes back as one message, and tasks are large by design.
-            log = logging.getLogger("distributed")
-            stack.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL + 1)
+            for log in map(logging.getLogger, ("distributed", "distributed.client")):
+                stack.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL + 1)
             stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
             self._client = self._connect()
             stack.callback(self._client.close)

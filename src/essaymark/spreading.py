@@ -2,10 +2,12 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from essaymark.assessment import Assessment
 from essaymark.methods import method_info
@@ -23,6 +25,11 @@ Texts = tuple[Sequence[str], Sequence[str] | None]  # essays and their prompts
 def is_heavy(method: str) -> bool:
     """The methods that need an extra are slow, and keep a machine's cores busy by themselves."""
     return method_info(method).extra is not None
+
+
+def like_a_worker(method: str) -> AbstractContextManager[object]:
+    """One thread for linear algebra. More gain little here, and their number moves a fit's last digits."""
+    return nullcontext() if is_heavy(method) else threadpool_limits(1)
 
 
 def content_of(model: Model) -> bytes:

@@ -5,6 +5,7 @@ file (duplicates, the review budget) is then found from the journal, and the res
 """
 
 import hashlib
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from typing import Any, cast
 import numpy as np
 
 from essaymark.arrays import Floats
+from essaymark.device import DEVICE_VARIABLE
 from essaymark.errors import EssaymarkError
 from essaymark.essays.decoding import opened
 from essaymark.essays.table import Essays
@@ -34,7 +36,7 @@ from essaymark.options import Options
 from essaymark.progress import Progress, silent
 from essaymark.results import Part, Results, prompts_in, use_held_out
 from essaymark.review import Review
-from essaymark.spreading import Texts, assess_on, content_of, is_heavy, workers_for
+from essaymark.spreading import Texts, assess_on, content_of, is_heavy, like_a_worker, workers_for
 from essaymark.summary import Summary
 from essaymark.training import TooFewMarksError, train
 from essaymark.workers import Pool, open_pool
@@ -81,18 +83,9 @@ def score_file(
     if file:
         check_output(file, [path, Path(model) if isinstance(model, Path | str) else None])
         check_format(file)
-    reading: dict[str, Any] = {
-        "id": id,
-        "text": text,
-        "scores": scores,
-        "prompt": prompt,
-        "encoding": encoding,
-    }
-    reader, check_unchanged, held_out = (
-        partial(TableReader, path, streamed=True, **reading),
-        _watch(path),
-        None,
-    )
+    reading: dict[str, Any] = {"id": id, "text": text, "scores": scores, "prompt": prompt}
+    reader = partial(TableReader, path, encoding=encoding, streamed=True, **reading)
+    check_unchanged, held_out = _watch(path), None
     with open_pool(cluster, workers) as pool, progress_file(file) as (scratch, draft_name):
         if model is None:
             model, held_out = _learn(reader, options or Options(), progress)
@@ -105,7 +98,7 @@ def score_file(
             if cluster or is_heavy(model.options.method):  # a fault in the last row must not cost hours
                 _kept(model, _without_texts(reader(), progress))
         table = reader()
-        key = _key(path, content, [reading, options.guards, review]) if draft_name else ""
+        key = _key(path, content, [reading, encoding, options.guards, review]) if draft_name else ""
         journal = Journal(scratch, key, model.traits)
         resumed = _Run(model, content, options.guards, pool, check_unchanged, progress).assess(table, journal)
         check_unchanged()
@@ -130,7 +123,8 @@ def _key(path: Path, model: bytes, choices: object) -> str:
     """Differs between any two runs whose results could."""
     with opened(path) as file:
         essays = hashlib.file_digest(cast(BufferedReader, file), "sha256").hexdigest()
-    return digest([essays, path.suffix, hashlib.sha256(model).hexdigest(), choices, identity()])
+    machine = identity(), os.environ.get(DEVICE_VARIABLE)
+    return digest([essays, path.suffix, hashlib.sha256(model).hexdigest(), choices, machine])
 
 
 @dataclass(frozen=True)
@@ -165,9 +159,10 @@ class _Run:
             found = assess_on(self.pool, workers, self.content, texts(), self.guards)
         else:
             found = (self.model.assess(*part, guards=self.guards) for part in texts())
-        for assessment in found:
-            journal.append(assessment, lengths.popleft())
-            self.progress("Scoring", len(journal), reader.expected_rows())
+        with like_a_worker(self.model.options.method):
+            for assessment in found:
+                journal.append(assessment, lengths.popleft())
+                self.progress("Scoring", len(journal), reader.expected_rows())
         self.progress("Scoring", len(journal), len(journal))
         return resumed
 

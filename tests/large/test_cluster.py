@@ -26,7 +26,7 @@ class Cluster:
     def __init__(self, folder, stack, wait_for):
         self.folder, self.stack, self.wait_for = folder, stack, wait_for
         contact = folder / "scheduler.json"
-        self.start("dask_scheduler", "--port", "0", "--scheduler-file", contact)
+        self.scheduler = self.start("dask_scheduler", "--port", "0", "--scheduler-file", contact)
         wait_for(lambda: contact.exists() and contact.read_text().rstrip().endswith("}"))
         self.address = json.loads(contact.read_text())["address"]
         self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
@@ -111,6 +111,11 @@ def test_folds_run_there_and_are_cached_here(pool, cluster, marked, tmp_path, mo
         assert run(pool=local, cache=False) == expected
 
 
+def test_a_mistake_on_a_worker_says_where_it_was(pool):
+    with pytest.raises(EssaymarkError, match=r"On a worker of the cluster: .* does not exist"):
+        list(pool.map(essaymark.read_essays, [("missing.csv",)], 1))
+
+
 def test_a_worker_with_other_code_scores_nothing(pool, cluster, marked, model, tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
     other = shutil.copytree(Path(essaymark.__file__).parent, tmp_path / "essaymark", ignore=ignored)
@@ -125,6 +130,20 @@ def test_a_worker_with_other_code_scores_nothing(pool, cluster, marked, model, t
             list(pool.map(os.getpid, [()] * 50, 2))
     finally:
         cluster.kill(worker)
+
+
+def test_a_run_that_loses_its_scheduler_can_be_resumed(cluster, batch, model, tmp_path, small_parts):
+    """The last to use the cluster."""
+    write_table(batch(400), path := tmp_path / "in.csv")
+
+    def kill_midway(task, done, total):
+        if task == "Scoring" and done > 100:
+            cluster.client.close()
+            cluster.scheduler.kill()
+
+    with pytest.raises(EssaymarkError, match="Lost the Dask scheduler"):
+        score_file(path, model, tmp_path / "out.csv", cluster=cluster.address, progress=kill_midway)
+    assert score_file(path, model, tmp_path / "out.csv").resumed > 100
 
 
 def test_an_unreachable_scheduler_is_one_message(monkeypatch):

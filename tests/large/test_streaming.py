@@ -22,6 +22,7 @@ from essaymark.assessment import Assessment
 from essaymark.cli import app
 from essaymark.cli import score as score_command
 from essaymark.essays.reading import read_table
+from essaymark.essays.table_reader import TableReader
 from essaymark.guards import duplicates
 from essaymark.journal import Journal
 from essaymark.workers import LocalPool
@@ -143,6 +144,13 @@ def test_a_small_file_starts_no_worker(batch, model, tmp_path, monkeypatch):
     assert sum(score_file(path, model, list).summary.flags.values()) >= 2
     with open_pool() as pool:
         assert len(score_essays(read_essays(path), model, pool=pool).table["id"]) == 200
+
+
+def test_the_number_of_rows_is_foreseen_from_the_first_part(tmp_path):
+    write_table({"essay": [f"Short {row:05}." for row in range(20_000)]}, tmp_path / "in.csv")
+    reader = TableReader(tmp_path / "in.csv")
+    assert len(next(reader.parts())) < 5000
+    assert reader.expected_rows() == pytest.approx(20_000, rel=0.01)
 
 
 def test_memory_does_not_grow_with_the_essays_text(batch, model, tmp_path, monkeypatch):

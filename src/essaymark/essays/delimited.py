@@ -139,10 +139,11 @@ class _Body:
         while True:
             if start >= len(window.text) or start > decoding.BLOCK:
                 window.drop(start)
-                start, self.reached = 0, (number, window.passed)
+                start = 0
                 if not window.reaches(0):
                     break
             number += 1
+            self.reached = number, window.passed + start
             cells, end = source.record(start)
             if cells is not None and not cells[0].strip() and grid.is_blank(cells):
                 start = end + 1

@@ -16,7 +16,7 @@ from essaymark.model import Model
 from essaymark.options import Options
 from essaymark.plan import Plan
 from essaymark.progress import Progress, silent
-from essaymark.spreading import is_heavy
+from essaymark.spreading import is_heavy, like_a_worker
 from essaymark.training import NothingToLearnError, train
 from essaymark.workers import Pool
 
@@ -48,8 +48,11 @@ class Fit:
     plan: Plan | None = None
 
     def run(self, progress: Progress = silent) -> Predictions | NothingToLearnError:
+        import scipy.linalg  # noqa: F401 (its own BLAS can be limited only once it is loaded)
+
         try:
-            model = train(self.fitted, self.options, dev=self.dev, plan=self.plan, progress=progress)
+            with like_a_worker(self.options.method):
+                model = train(self.fitted, self.options, dev=self.dev, plan=self.plan, progress=progress)
         except NothingToLearnError as error:
             return error
         return assess(model, self.tested, np.arange(len(self.tested)))
