@@ -18,6 +18,7 @@ from essaymark.essays.joints import CODE, Joints, Lines
 
 _SEPARATORS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar"}
 _QUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)*+)" *+')
+_TOP_CHARACTERS = 2**21
 _RESAVE = "or save the sheet from a spreadsheet program as .xlsx"
 
 
@@ -112,6 +113,8 @@ class _Text:
                 cells = self.text[start:end].split(self.separator)
             records.append((cells, end))
             start, found = end + 1, found + (not grid.is_blank(cells))
+            if found > 1 and start > _TOP_CHARACTERS:  # or a few rows above many blank ones are held whole
+                break
         return records
 
 

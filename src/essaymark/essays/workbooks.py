@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
@@ -55,6 +56,8 @@ def _visible_sheets(path: Path, notes: list[str]) -> list[CalamineSheet]:
         return [book.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
     except PasswordError:
         raise EssaymarkError(f"{path} has a password. Save a copy without one.") from None
+    except MemoryError:
+        raise EssaymarkError(f"{path} does not fit in memory. Save it as .csv, or split it.") from None
     except (EssaymarkError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
@@ -76,7 +79,9 @@ def _inspect(archive: zipfile.ZipFile, path: Path, notes: list[str]) -> None:
     uncalculated = re.compile(_FORMULA + (rb"(?:<v>0</v>|%b)" % _NO_RESULT if unfinished else _NO_RESULT))
     for name in names:
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            sheet = archive.read(name)
+            with archive.open(name) as member:  # `read` would hold it twice
+                shutil.copyfileobj(member, buffer := io.BytesIO())
+            sheet = buffer.getvalue()
             _check_extent(sheet, path)
             if b"<f>" in sheet and (cells := [cell.decode() for cell in uncalculated.findall(sheet)]):
                 notes.append(
