@@ -128,10 +128,12 @@ def _candidates(word: str) -> tuple[tuple[float, str], ...]:
 
 def _is_right(word: str) -> bool:
     known = dictionary()
+    if word in known:
+        return True
     american = word
     for british, spelling in _BRITISH:
         american = british.sub(spelling, american)
-    if word in known or american in known or _zipf(word) >= ESTABLISHED:
+    if american in known or _zipf(word) >= ESTABLISHED:
         return True
     return _zipf(word) > 0 and _AFFIX.sub("", american, count=1) in known and not word.startswith("rec")
 
