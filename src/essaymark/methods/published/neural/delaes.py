@@ -22,7 +22,7 @@ from essaymark.methods.published.neural.settings import DelaesSettings
 from essaymark.methods.published.neural.words import WordNetwork
 
 # RMSProp moves every weight about as far, so a dense layer over many steps overshoots unless it is scaled.
-FULL_WEIGHT_STEPS = 20
+FULL_WEIGHT_STEPS = 5
 
 
 class Channel(nn.Module):
@@ -34,9 +34,10 @@ class Channel(nn.Module):
         inputs = settings.filters if window else dimensions
         self.recurrent = Recurrent(settings.cell, inputs, settings.units, settings.bidirectional)
         self.dropout = Dropout(settings.dropout)
-        # This channel's part of the dense layer, which sees the state at every step.
-        bound = (6 / (self.steps * self.recurrent.width)) ** 0.5
-        self.dense = nn.Parameter(torch.empty(self.steps, self.recurrent.width, 1).uniform_(-bound, bound))
+        # This channel's part of the dense layer, which sees the state at every step. A step's weights are
+        # the sum of some that all steps share and its own, so what is learned at one place holds at the next.
+        self.shared = nn.Parameter(torch.zeros(self.recurrent.width, 1))
+        self.own = nn.Parameter(torch.zeros(self.steps, self.recurrent.width, 1))
 
     def forward(self, vectors: Tensor, places: Padded) -> Tensor:
         if self.convolution is None:
@@ -45,7 +46,7 @@ class Channel(nn.Module):
             features = self._pooled(places.holding(self.convolution(vectors, places.values)))
             features = features.holding(features.values.relu())  # the same after a maximum as before it
         states = self.dropout(self.recurrent(features).values)
-        each_step = torch.bmm(states, self.dense[: len(states)])[..., 0]
+        each_step = torch.bmm(states, self.shared + self.own[: len(states)])[..., 0]
         return (each_step * features.is_real).sum(0) * min(1, FULL_WEIGHT_STEPS / self.steps)
 
     def _pooled(self, features: Padded) -> Padded:

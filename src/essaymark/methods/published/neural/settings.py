@@ -56,6 +56,7 @@ class DelaesSettings(WordSettings):
     epochs: Epochs = 40
     batch: BatchSize = 128
     optimiser: Optimiser = "rmsprop"
+    norm: Norm = 2
     tune_vectors: TuneVectors = True
     convolution: Convolution = True
     windows: Annotated[tuple[Annotated[int, Field(ge=1, le=20)], ...], BeforeValidator(_numbers)] = Field(
