@@ -103,5 +103,5 @@ class Marker:
             calibrations=tuple(Calibration.from_state(each) for each in state["calibrations"]),
             guards=None if state["guards"] is None else Guards.from_state(state["guards"]),
             reach={prompt: Reach(*rest) for prompt, *rest in state["reach"]},
-            baseline=dict(state.get("baseline", ())),
+            baseline=dict(state["baseline"]),
         )
