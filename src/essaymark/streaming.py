@@ -22,6 +22,7 @@ from essaymark.arrays import Floats
 from essaymark.device import DEVICE_VARIABLE
 from essaymark.errors import EssaymarkError
 from essaymark.essays.decoding import opened
+from essaymark.essays.limits import MAX_ROWS
 from essaymark.essays.table import Essays
 from essaymark.essays.table_reader import PART_CHARACTERS, TableReader
 from essaymark.essays.writing import Table, check_format, write_parts
@@ -100,7 +101,9 @@ def score_file(
         table = reader()
         key = _key(path, content, [reading, encoding, options.guards, review]) if draft_name else ""
         journal = Journal(scratch, key, model.traits)
-        resumed = _Run(model, content, options.guards, pool, check_unchanged, progress).assess(table, journal)
+        resumed = _Run(model, content, options.guards, pool, check_unchanged, progress).assess(
+            table, journal, reader
+        )
         check_unchanged()
         results = _results(model, table.sheet(), journal, review, held_out, progress)
         tables = results.tables()
@@ -136,7 +139,7 @@ class _Run:
     check_unchanged: Callable[[], None]
     progress: Progress
 
-    def assess(self, reader: TableReader, journal: Journal) -> int:
+    def assess(self, reader: TableReader, journal: Journal, reopen: Callable[[], TableReader]) -> int:
         """Bring the journal up to the end of the file. Returns how many essays it had already."""
         size = HEAVY_PART_CHARACTERS if is_heavy(self.model.options.method) else PART_CHARACTERS
         parts = reader.parts(size)
@@ -146,6 +149,8 @@ class _Run:
             self.progress("Scoring", len(journal), reader.expected_rows())
         else:
             return len(journal)
+        if reader.expected_rows() > MAX_ROWS / 2:  # too many rows are refused before any is scored
+            _without_texts(reopen(), self.progress)
         resumed, lengths = len(journal), deque[list[int]]()
 
         def texts() -> Iterator[Texts]:

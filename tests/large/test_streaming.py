@@ -186,3 +186,15 @@ def test_duplicates_are_the_same_from_disk_and_in_any_lots(tmp_path_factory, ess
     for row, twin in enumerate(twins):
         assert twin < 0 or (twin != row and essays[twin][0] == essays[row][0])
         assert twin >= 0 or essays[row][1] or essays.count(essays[row]) == 1
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl", ".parquet"])
+def test_too_many_rows_are_refused_before_any_is_scored(
+    batch, model, tmp_path, small_parts, monkeypatch, suffix
+):
+    write_table(batch(300), path := tmp_path / f"in{suffix}")
+    for module in ("essaymark.essays.limits", "essaymark.streaming"):
+        monkeypatch.setattr(f"{module}.MAX_ROWS", 299)
+    monkeypatch.setattr(Journal, "append", lambda *_: pytest.fail("an essay was scored"))
+    with pytest.raises(EssaymarkError, match="299 rows"):
+        score_file(path, model, tmp_path / "out.csv")
