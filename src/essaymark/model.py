@@ -14,10 +14,12 @@ from essaymark.essays.limits import MAX_ESSAY_CHARACTERS
 from essaymark.essays.prompts import prompt_key
 from essaymark.essays.scale import Scale
 from essaymark.guards.flags import Flag
-from essaymark.marker import Marker
+from essaymark.marker import RELIABLE_MARKS, Marker
 from essaymark.options import Options
 from essaymark.progress import Progress, silent
 from essaymark.text.batch import chunks
+
+POOR_AGREEMENT = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Agreement:
     held_out_by: str
     qwk: float | None  # None where it is undefined
     mean_error: float  # in the scale's points, or in levels where it has labels
+
+    @property
+    def subject(self) -> str:
+        return f"'{self.trait}'" + (f" for prompt {listed(self.prompts, 3)}" if any(self.prompts) else "")
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,19 @@ class Model:
             for column, marked, calibration in zip(
                 marker.columns, marker.marked, marker.calibrations, strict=True
             )
+        ]
+
+    def warnings(self, prompts: Iterable[str] | None = None) -> list[str]:
+        """Why the scores on these prompts, or on any, are not to be relied on."""
+        used = (
+            self.groups if prompts is None else [each.prompts for each in map(self.marker, prompts) if each]
+        )
+        return [
+            f"Scores agree poorly with the marks that the model learned from, in {row.subject} (QWK under "
+            f"{POOR_AGREEMENT}). Do not rely on them: check the marks, or mark more essays."
+            for row in self.agreement
+            # With fewer marks, every score goes to review.
+            if row.prompts in used and row.marked >= RELIABLE_MARKS and (row.qwk or 0) < POOR_AGREEMENT
         ]
 
     def marker(self, prompt: str) -> Marker | None:

@@ -85,6 +85,8 @@ class Results:
         model, counts, prompts = self.model, self._counts, list(dict.fromkeys(self.essays.prompts or [""]))
         unlearned = listed([repr(prompt) for prompt in prompts if not (model and model.marker(prompt))])
         notes = list(model.notes if self.learned and model else self.kept.notes)
+        if model and not self.learned:
+            notes += model.warnings(prompts)
         if self.first:
             where = f" for the prompt {unlearned}" if any(prompts) else ""
             notes.append(

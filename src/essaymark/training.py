@@ -23,7 +23,6 @@ from essaymark.text.language import language_of
 
 FEWEST_MARKS = 3
 PLAINLY_ONE_SCALE = 4  # prompts; that fewer share a scale may be chance
-POOR_AGREEMENT = 0.5
 
 
 class NothingToLearnError(EssaymarkError):
@@ -274,22 +273,16 @@ def _fit_augmented(method: Method, training: Training) -> Floats:
 
 
 def _cautions(model: Model) -> list[str]:
-    notes = []
+    notes = model.warnings()
     for row in model.agreement:
-        where = f"'{row.trait}'" + (f" for prompt {listed(row.prompts, 3)}" if any(row.prompts) else "")
         if row.marked < RELIABLE_MARKS:
             notes.append(
-                f"{where} has only {row.marked} marks, so every score goes to review. "
+                f"{row.subject} has only {row.marked} marks, so every score goes to review. "
                 f"Mark at least {RELIABLE_MARKS}; 20 are better."
-            )
-        elif row.qwk is None or row.qwk < POOR_AGREEMENT:
-            notes.append(
-                f"Scores agree poorly with the marks in {where} (QWK under {POOR_AGREEMENT}). "
-                "Do not rely on them: check the marks, or mark more essays."
             )
         if RELIABLE_MARKS <= row.marked < WHOLE_SCALE_MARKS:
             notes.append(
-                f"With {row.marked} marks in {where}, expect a score to differ from yours by about "
+                f"With {row.marked} marks in {row.subject}, expect a score to differ from yours by about "
                 f"{row.mean_error:.1f} on average. That figure is itself rough; more marks improve both."
             )
     return notes

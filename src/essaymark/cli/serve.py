@@ -58,7 +58,7 @@ def serve(
     content = model_content(model_file) if model_file else None
     if host is not None and content is not None:
         service = Service(content, host, port, token, str(model_file))
-        note(_about_api(service.url, token), "Ctrl+C stops the server.")
+        note(*service.warnings, _about_api(service.url, token), "Ctrl+C stops the server.")
         return _run(service, service.url)
 
     classroom, route = Classroom(Store(data_folder())), ""
@@ -68,7 +68,7 @@ def serve(
         sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, model=model, marks=marks)
         route = f"/classes/{classroom.add(sheet, essays.resolve().stem, content)}"
     if model_file:
-        note(_about_api(server.url, token))
+        note(*server.warnings, _about_api(server.url, token))
     note("Open this link, and keep it to yourself. Your marks are saved as you go; Ctrl+C stops the server.")
     if not no_browser and (essays or not model_file):
         server.open_browser(route)

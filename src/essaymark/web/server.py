@@ -33,6 +33,11 @@ class _Listener:
         self._host = f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
         self.url = f"http://{self._host}"
 
+    @property
+    def warnings(self) -> list[str]:
+        """About the API's model."""
+        return self._api.warnings if self._api else []
+
     def _open_api(self, content: bytes, token: str | None, name: str) -> ASGIApp:
         callers = Callers((self._host, f"localhost:{self.port}"), token)
         try:

@@ -9,9 +9,10 @@ from typing import Any
 from essaymark.essays.scale import Scale
 from essaymark.feedback.results import Result
 from essaymark.marker import RELIABLE_MARKS
+from essaymark.model import POOR_AGREEMENT
 from essaymark.reports.feedback import WHY_SET_ASIDE, pieces_of
 from essaymark.starter import MARK_FIRST
-from essaymark.training import FEWEST_MARKS, POOR_AGREEMENT
+from essaymark.training import FEWEST_MARKS
 from essaymark.web.classroom import Classroom, Scored, prompt_of, scale_in_words, scale_of
 from essaymark.web.store import MissingError, Snapshot
 

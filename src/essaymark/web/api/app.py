@@ -50,6 +50,7 @@ class Api:
 
     def __init__(self, model: Model, content: bytes, callers: Callers) -> None:
         self._model, self._callers = model, callers
+        self.warnings = model.warnings()
         self._identity = {
             "sha256": hashlib.sha256(content).hexdigest(),
             "method": model.options.method,
