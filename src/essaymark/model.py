@@ -20,6 +20,7 @@ from essaymark.progress import Progress, silent
 from essaymark.text.batch import chunks
 
 POOR_AGREEMENT = 0.5
+FEWEST_DEV_ESSAYS = 20
 
 
 @dataclass(frozen=True)
@@ -83,13 +84,22 @@ class Model:
         used = (
             self.groups if prompts is None else [each.prompts for each in map(self.marker, prompts) if each]
         )
-        return [
-            f"Scores agree poorly with the marks that the model learned from, in {row.subject} (QWK under "
-            f"{POOR_AGREEMENT}). Do not rely on them: check the marks, or mark more essays."
-            for row in self.agreement
-            # With fewer marks, every score goes to review.
-            if row.prompts in used and row.marked >= RELIABLE_MARKS and (row.qwk or 0) < POOR_AGREEMENT
-        ]
+        held_out = (calibration.essays for marker in self.markers for calibration in marker.calibrations)
+        found = []
+        for row, essays in zip(self.agreement, held_out, strict=True):
+            if row.prompts not in used or row.marked < RELIABLE_MARKS:  # then every score goes to review
+                continue
+            if (row.qwk or 0) < POOR_AGREEMENT:
+                found.append(
+                    f"Scores agree poorly with the marks that the model learned from, in {row.subject} (QWK "
+                    f"under {POOR_AGREEMENT}). Do not rely on them: check the marks, or mark more essays."
+                )
+            if essays < min(row.marked, FEWEST_DEV_ESSAYS):
+                found.append(
+                    f"The QWK and the intervals of {row.subject} rest on only {essays} held-out essays, so "
+                    "they may be luck. Mark more essays, or train the default method, without --augment."
+                )
+        return found
 
     def marker(self, prompt: str) -> Marker | None:
         """The marker of a prompt. "" is no prompt, which a model with one marker can score."""

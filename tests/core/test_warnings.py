@@ -41,3 +41,9 @@ def test_so_does_its_service(half_sound):
     service.stop()
     service.run()
     assert ["prompt luck" in warning for warning in service.warnings] == [True]
+
+
+def test_agreement_on_a_handful_of_dev_essays_is_not_taken_on_trust(sheet):
+    augmented, plain = (essaymark.train(sheet, Options("length", augment=each)) for each in (True, False))
+    assert sum("only 3 held-out essays" in note for note in augmented.notes) == 1
+    assert plain.warnings() == []
