@@ -44,6 +44,9 @@ def test_a_models_traits_are_found_in_the_sheet_and_questions_in_a_folder(comman
     [
         (["score", "class.csv", "-o", "class.csv"], "one of this run's inputs"),
         (["train", "class.csv", "-o", "./class.csv"], "one of this run's inputs"),
+        (["train", "class.csv", "--set", "prior_weights=old.csv", "-o", "old.csv"], "this run's inputs"),
+        (["score", "class.csv", "--set", "prior_weights=old.csv", "-o", "old.csv"], "this run's inputs"),
+        (["evaluate", "class.csv", "--set", "corpus=old.csv", "--predictions", "old.csv"], "run's inputs"),
         (["score", "class.csv", "--text", "body", "-o", "old.csv"], "'essay'"),
         (["score", "class.csv", "--scale", "1..5", "-o", "old.csv"], "row 7"),
         (["score", "class.csv", "-m", "old.csv"], "damaged"),

@@ -99,7 +99,9 @@ def evaluate(
     from essaymark.reports.evaluation import write_report
     from essaymark.workers import open_pool
 
-    _check_outputs(output, predictions, [essays, marks, model, folds, question, source])
+    _check_outputs(
+        output, predictions, [essays, marks, model, folds, question, source, *shared.files_in(settings)]
+    )
     if learning_curve and (model or predicted or cross_prompt):
         raise EssaymarkError(
             "--learning-curve needs cross-validation. Leave out -m, --predicted and --cross-prompt."

@@ -183,6 +183,11 @@ def parse_pairs(option: str, pairs: list[str] | None) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs or ())}
 
 
+def files_in(settings: list[str] | None) -> list[Path]:
+    """The files that --set names, which are inputs too."""
+    return [path for value in parse_pairs("--set", settings).values() if (path := Path(value)).is_file()]
+
+
 def read_per_prompt(option: str, path: Path | None, essays: "Essays") -> str | dict[str, str] | None:
     """A file's text, or from a folder the text for each prompt.
 

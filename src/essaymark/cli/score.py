@@ -57,11 +57,12 @@ def score(
     from essaymark.streaming import score_file
     from essaymark.workers import open_pool
 
+    inputs = [essays, model_file, question, source, *shared.files_in(settings)]
     if output:
-        check_output(output, [essays, marks, model_file, question, source])
+        check_output(output, [marks, *inputs])
         check_format(output)
     if gradebook:
-        check_gradebook(marks, gradebook, output, [essays, model_file, question, source])
+        check_gradebook(marks, gradebook, output, inputs)
     shared.check_untrained(
         model_file, method != "default", settings, scale, question, source, language, augment
     )

@@ -34,7 +34,7 @@ def train(
     from essaymark.files import check_output
     from essaymark.model_file import save_model
 
-    check_output(output, [essays, marks, question, source])
+    check_output(output, [essays, marks, question, source, *shared.files_in(settings)])
     sheet = shared.read_sheet(essays, id, text, score, prompt, encoding, marks=marks, question=question)
     options = shared.make_options(
         sheet, method, settings, scale, question, source, language, no_guards, augment, seed
