@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from essaymark.errors import EssaymarkError
@@ -85,6 +86,7 @@ def make_method(name: str, settings: Mapping[str, Any]) -> "Method":
     from pydantic import ValidationError
 
     method = method_info(name).load()
+    settings = {key: str(value) if isinstance(value, PurePath) else value for key, value in settings.items()}
     try:
         return method(method.settings_type(**settings))
     except ValidationError as error:
