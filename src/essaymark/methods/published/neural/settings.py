@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from essaymark.methods.protocol import Settings
 from essaymark.methods.published.ease_features import EaseFeatureSettings
@@ -11,6 +11,12 @@ from essaymark.methods.published.ease_features import EaseFeatureSettings
 
 def _numbers(given: object) -> object:
     return given.split(",") if isinstance(given, str) else [given] if isinstance(given, int) else given
+
+
+def _frozen(tuned: bool) -> bool:
+    if tuned:
+        raise ValueError("this network cannot train its word vectors")
+    return tuned
 
 
 Epochs = Annotated[int, Field(ge=1, le=10_000, description="Passes over the essays; the best on dev is kept")]
@@ -117,7 +123,9 @@ class MemorySettings(WordSettings):
     epochs: Epochs = 200
     clip: Clip = 10
     l2: L2 = 0.001
-    tune_vectors: Literal[False] = Field(False, description="This network's word vectors are frozen")
+    tune_vectors: Annotated[bool, AfterValidator(_frozen)] = Field(
+        False, description="This network's word vectors are frozen"
+    )
     features: int = Field(100, ge=1, le=4096, description="The length of the query, keys and values")
     hops: int = Field(3, ge=1, le=16, description="How often the memory is read")
     estimate: Literal["expected", "likeliest"] = Field(
