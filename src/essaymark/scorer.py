@@ -65,6 +65,8 @@ class Scorer(RegressorMixin, BaseEstimator):
             raise EssaymarkError(
                 "Give the question and the source as their text, or as a text for each prompt."
             )
+        if not (isinstance(self.seed, int | np.integer) and 0 <= self.seed < 2**31):
+            raise EssaymarkError("Give the seed as a whole number, from 0 to 2**31 - 1.")
         chosen = {each.name: getattr(self, each.name) for each in fields(Options)}
         self.model_ = train(_essays(X, y, prompts), Options(**{**chosen, "settings": self.settings or {}}))
         return self

@@ -59,6 +59,9 @@ def test_mistakes_get_messages(data):
         Scorer().fit(*data).predict("One essay.")
     with pytest.raises(EssaymarkError, match="no setting 'depth'"):
         Scorer(settings={"depth": 3}).fit(*data)
+    for seed in (None, -1):
+        with pytest.raises(EssaymarkError, match="seed as a whole number"):
+            Scorer(seed=seed).fit(*data)
 
 
 def test_traits_are_matched_by_name(data):
