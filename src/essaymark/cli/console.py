@@ -42,10 +42,12 @@ def progress_bars() -> Iterator[Progress]:
         def report(task: str, done: int, total: int) -> None:
             name = task.partition(" (")[0]
             if name not in tasks:
-                tasks[name] = shown.add_task("")
+                tasks[name] = shown.add_task("", visible=False)
             shown.update(
                 tasks[name], description=printable(task), completed=done, total=total, visible=done < total
             )
+            if done >= total:  # its clock has stopped, and the next of this name needs its own
+                shown.remove_task(tasks.pop(name))
 
         yield report
 
