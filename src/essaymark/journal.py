@@ -123,6 +123,8 @@ def progress_file(output: Path | None) -> Iterator[tuple[BinaryIO, str | None]]:
         untouched = (now.st_size, now.st_mtime_ns) == (found.st_size, found.st_mtime_ns)
         mistake = isinstance(error, EssaymarkError) and not isinstance(error, WorkersLostError)
         keep = now.st_size > 0 and (untouched or not mistake)
+        if keep and isinstance(error, KeyboardInterrupt):
+            error.add_note(f"Stopped. The same command carries on from here, unless you delete {path}.")
         raise
     finally:
         with suppress(OSError):

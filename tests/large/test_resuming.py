@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from essaymark import EssaymarkError, Options, score_file, streaming, train, write_table
+from essaymark.cli.console import progress_bars
 from essaymark.workers import LocalPool, WorkersLostError
 
 # Says when some parts are done, and waits to be killed.
@@ -113,3 +114,13 @@ def test_a_mistyped_command_does_not_lose_the_progress(essays, model, tmp_path):
 def test_a_worker_that_dies_is_one_message():
     with pytest.raises(WorkersLostError, match="was killed"):
         list(LocalPool().map(os._exit, [(1,)], 2))
+
+
+@pytest.mark.parametrize("to_file", [True, False])
+def test_ctrl_c_says_whether_the_run_can_carry_on(essays, model, tmp_path, capsys, to_file):
+    def stop(task, done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), progress_bars():
+        score_file(essays, model, tmp_path / "out.csv" if to_file else list, progress=stop)
+    assert (".out.csv.progress" in capsys.readouterr().err) == to_file

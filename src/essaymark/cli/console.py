@@ -26,7 +26,17 @@ def note(*lines: str) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar for each task under way, on a terminal only."""
+    """A bar for each task under way, on a terminal only. After Ctrl+C, what the work said of resuming."""
+    try:
+        with _bars() as progress:
+            yield progress
+    except KeyboardInterrupt as stop:
+        note(*getattr(stop, "__notes__", ()))
+        raise
+
+
+@contextmanager
+def _bars() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
