@@ -96,3 +96,8 @@ def test_a_port_in_use_is_one_message(client, data_folder):
 
     with pytest.raises(EssaymarkError, match="may be in use"):
         Server(Classroom(Store(data_folder)), client.port)
+
+
+def test_the_api_says_that_it_needs_a_model(client):
+    for answer in (client.send("POST", "/v1/score", {"text": "An essay."}), client.send("GET", "/v1/model")):
+        assert (answer.status, "serve -m MODEL" in answer.data["detail"]) == (404, True)

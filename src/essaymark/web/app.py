@@ -128,6 +128,10 @@ def make_app(classroom: Classroom, access: Access, model: bytes | None = None) -
         )
         return HTMLResponse(page, headers={"Content-Security-Policy": PAGE_POLICY})
 
+    @app.api_route("/v1/{name:path}", methods=["GET", "POST"])
+    def without_model() -> Response:
+        return JSONResponse({"detail": "The API needs a model. Start it as: essaymark serve -m MODEL"}, 404)
+
     @app.get("/{name:path}")
     async def get_static(name: str) -> Response:
         if (name := name or "index.html") not in static:
