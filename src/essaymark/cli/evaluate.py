@@ -42,7 +42,7 @@ Curve = Annotated[
 ]
 Quote = Annotated[bool, _option("--quote-essays", None, "Put the worst-scored essays' text in the report.")]
 Predictions = Annotated[Path | None, _option("--predictions", "FILE", "Write each essay's held-out score.")]
-NoCache = Annotated[bool, _option("--no-cache", None, "Neither use nor keep earlier results.")]
+NoCache = Annotated[bool, _option("--no-cache", None, "Neither use nor keep the folds' results.")]
 
 
 def evaluate(
