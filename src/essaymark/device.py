@@ -16,8 +16,8 @@ def torch_device() -> str:
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        torch.zeros(1, device=name).item()
-    except (RuntimeError, AssertionError, ImportError):  # each backend has its own
+        torch.zeros(1, dtype=torch.float64, device=name).item()  # scores are in double precision
+    except (RuntimeError, AssertionError, ImportError, TypeError):  # each backend has its own
         raise EssaymarkError(
             f"PyTorch cannot use the device {name!r} here. Give --device cpu, or cuda where there is a GPU."
         ) from None

@@ -44,9 +44,9 @@ def test_a_damaged_file_is_refused(tmp_path, name):
 
 def test_a_missing_file_or_one_with_other_words_is_refused(tmp_path):
     (tmp_path / "other.txt").write_bytes(GLOVE)
-    for name, cause in [("absent.txt", "Could not read"), ("other.txt", "none of the words")]:
+    for name, cause in [("absent.txt", "Could not read"), ("other.txt", "only 1 of the 6 words")]:
         with pytest.raises(EssaymarkError, match=cause):
-            word_vectors(["moon"], str(tmp_path / name), 50, "en", np.random.default_rng(0))
+            word_vectors(["sleep", *"abcde"], str(tmp_path / name), 50, "en", np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("dimensions", [300, 4])

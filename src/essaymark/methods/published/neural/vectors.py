@@ -16,6 +16,7 @@ from essaymark.errors import EssaymarkError
 from essaymark.text.resources import pipeline_folder, require_english
 
 LONGEST_LINE = 2**20
+LEAST_KNOWN = 0.2  # with a smaller share of the words, the vectors would be random in all but name
 
 
 def word_vectors(
@@ -27,10 +28,10 @@ def word_vectors(
     if source == "spacy":
         require_english(language, "With spaCy's vectors (see --set vectors=FILE), this method")
     known = _from_spacy(words) if source == "spacy" else read_vectors(Path(source), words)
-    if not known:
+    if len(known) < LEAST_KNOWN * len(words):
         raise EssaymarkError(
-            f"The vectors in {source} have none of the words that recur in these essays. "
-            "Give others with --set vectors=FILE, or --set vectors=random."
+            f"The vectors in {source} have only {len(known):,} of the {len(words):,} words that recur in these "
+            "essays. Give others with --set vectors=FILE, or --set vectors=random."
         )
     found = _reduced(_unit(np.array(list(known.values()), float)), dimensions)
     vectors = random.normal(size=(len(words), found.shape[1]))
