@@ -30,8 +30,8 @@ def word_vectors(
     known = _from_spacy(words) if source == "spacy" else read_vectors(Path(source), words)
     if len(known) < LEAST_KNOWN * len(words):
         raise EssaymarkError(
-            f"The vectors in {source} have only {len(known):,} of the {len(words):,} words that recur in these "
-            "essays. Give others with --set vectors=FILE, or --set vectors=random."
+            f"The vectors in {source} have only {len(known):,} of the {len(words):,} words that recur in "
+            "these essays. Give others with --set vectors=FILE, or --set vectors=random."
         )
     found = _reduced(_unit(np.array(list(known.values()), float)), dimensions)
     vectors = random.normal(size=(len(words), found.shape[1]))
