@@ -20,10 +20,10 @@ from essaymark.methods import make_method
 Table = Iterator[list[str]]
 
 # Fewer epochs than the papers' 40 and 50, to fit two processor cores.
-EPOCHS = {"lstm": 16, "skipflow": 25, "delaes": 20}
+EPOCHS = {"lstm": 16, "skipflow": 25, "delaes": 14}
 BASELINES = ("cnn-gru", "cnn-bilstm", "cnn-birnn", "bilstm", "birnn")
 CLASSICAL = ("svm", "random-forest", "naive-bayes")
-BASELINE_PROMPTS, BASELINE_EPOCHS, SPLIT_EPOCHS = ("3", SHORT_PROMPT), 10, 8
+BASELINE_PROMPTS, BASELINE_EPOCHS, SPLIT_EPOCHS = ("3", SHORT_PROMPT), 10, 6
 BLUFF = ("ease", "lstm", "skipflow", "two-stage", "memory")
 NEURAL = (*BLUFF[1:], "delaes")
 # Mean QWK as each system's authors or later surveys report it, on their own splits. A baseline's is for

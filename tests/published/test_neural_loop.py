@@ -12,6 +12,7 @@ from torch import nn
 from essaymark.files import cache_folder
 from essaymark.methods import make_method
 from essaymark.methods.published.neural import checkpoints, loop
+from essaymark.methods.published.neural.delaes import Dense
 from essaymark.methods.published.neural.layers import (
     CELLS,
     Dropout,
@@ -131,3 +132,11 @@ def test_only_the_same_run_takes_up_a_sound_checkpoint(training, epochs):
         epochs.clear()
         fit(each, **settings)
         assert len(epochs) == settings["epochs"]
+
+
+def test_learning_that_length_counts_leaves_delaess_mean_estimate_alone():
+    dense, essays = Dense(4, 3), Padded.of([torch.ones(length, 3) for length in (1, 2, 3, 4)])
+    dense.reached.copy_(essays.is_real.float().mean(1))
+    nn.init.ones_(dense.shared)
+    *_, outputs = (dense(essays) for _ in range(60))
+    torch.testing.assert_close(outputs, torch.tensor([-4.5, -1.5, 1.5, 4.5]))

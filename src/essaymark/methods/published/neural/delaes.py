@@ -4,6 +4,7 @@ Its five baselines change the recurrent layer, or have one channel with no convo
 """
 
 import math
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +23,31 @@ from essaymark.methods.published.neural.settings import DelaesSettings
 from essaymark.methods.published.neural.words import WordNetwork
 
 # RMSProp moves every weight about as far, so a dense layer over many steps overshoots unless it is scaled.
-FULL_WEIGHT_STEPS = 5
+DENSE_GAIN = 5
+CATCHING_UP = 0.25  # how far the running mean moves toward each group's
+
+
+class Dense(nn.Module):
+    """A channel's part of the dense layer, which has weights for the state at every step.
+
+    It is an ordinary linear map, in a form that RMSProp learns quickly. A step's weights are the sum of some
+    that all steps share and its own. The average essay's output is taken off, or else learning that length
+    counts would raise every estimate.
+    """
+
+    def __init__(self, steps: int, width: int) -> None:
+        super().__init__()
+        self.shared = nn.Parameter(torch.zeros(width, 1))
+        self.own = nn.Parameter(torch.zeros(steps, width, 1))
+        self.reached = nn.Buffer(torch.zeros(steps))  # by this share of the training essays
+        self.mean_state: Tensor = nn.Buffer(torch.zeros(width))
+
+    def forward(self, states: Padded) -> Tensor:
+        if self.training:
+            self.mean_state = self.mean_state.lerp(states.mean().detach().mean(0), CATCHING_UP)
+        weights = (self.shared + self.own) * min(1, DENSE_GAIN / len(self.own))
+        each_step = torch.bmm(states.values, weights[: len(states.values)])[..., 0]
+        return (each_step * states.is_real).sum(0) - self.reached @ weights[..., 0] @ self.mean_state
 
 
 class Channel(nn.Module):
@@ -34,10 +59,11 @@ class Channel(nn.Module):
         inputs = settings.filters if window else dimensions
         self.recurrent = Recurrent(settings.cell, inputs, settings.units, settings.bidirectional)
         self.dropout = Dropout(settings.dropout)
-        # This channel's part of the dense layer, which sees the state at every step. A step's weights are
-        # the sum of some that all steps share and its own, so what is learned at one place holds at the next.
-        self.shared = nn.Parameter(torch.zeros(self.recurrent.width, 1))
-        self.own = nn.Parameter(torch.zeros(self.steps, self.recurrent.width, 1))
+        self.dense = Dense(self.steps, self.recurrent.width)
+
+    def start(self, lengths: Tensor) -> None:
+        first_words = self.pool * torch.arange(self.steps)
+        self.dense.reached.copy_((first_words[:, None] < lengths).float().mean(1))
 
     def forward(self, vectors: Tensor, places: Padded) -> Tensor:
         if self.convolution is None:
@@ -45,9 +71,8 @@ class Channel(nn.Module):
         else:
             features = self._pooled(places.holding(self.convolution(vectors, places.values)))
             features = features.holding(features.values.relu())  # the same after a maximum as before it
-        states = self.dropout(self.recurrent(features).values)
-        each_step = torch.bmm(states, self.shared + self.own[: len(states)])[..., 0]
-        return (each_step * features.is_real).sum(0) * min(1, FULL_WEIGHT_STEPS / self.steps)
+        states = self.recurrent(features)
+        return self.dense(states.holding(self.dropout(states.values)))
 
     def _pooled(self, features: Padded) -> Padded:
         """The maximum over every few words. The last step takes all that a longer essay has left."""
@@ -71,6 +96,9 @@ class DelaesNetwork(WordNetwork):
 
     def start(self, examples: Examples) -> None:
         start_at_mean(self.bias, examples.targets)
+        lengths = torch.tensor([len(essay) for essay in examples.inputs])
+        for channel in self.channels:
+            cast(Channel, channel).start(lengths)
 
     def forward(self, essays: Padded) -> Tensor:
         vectors, places = distinct_vectors(self.embedding, essays.values)
