@@ -23,7 +23,7 @@ Table = Iterator[list[str]]
 EPOCHS = {"lstm": 16, "skipflow": 25, "delaes": 14}
 BASELINES = ("cnn-gru", "cnn-bilstm", "cnn-birnn", "bilstm", "birnn")
 CLASSICAL = ("svm", "random-forest", "naive-bayes")
-BASELINE_PROMPTS, BASELINE_EPOCHS, SPLIT_EPOCHS = ("3", SHORT_PROMPT), 10, 6
+BASELINE_PROMPTS, BASELINE_EPOCHS = ("3", SHORT_PROMPT), 10
 BLUFF = ("ease", "lstm", "skipflow", "two-stage", "memory")
 NEURAL = (*BLUFF[1:], "delaes")
 # Mean QWK as each system's authors or later surveys report it, on their own splits. A baseline's is for
@@ -49,7 +49,7 @@ def system(method: str, epochs: int | None = None) -> System:
 
 WHOLE = [system(name) for name in ("default", "encoder", "length", "optimized", *BLUFF, "delaes", *CLASSICAL)]
 PARTIAL = [system(name, BASELINE_EPOCHS) for name in BASELINES]
-SPLIT = [*(system(name, SPLIT_EPOCHS) for name in ("delaes", *BASELINES)), *map(system, CLASSICAL)]
+SPLIT = [*(system(name, BASELINE_EPOCHS) for name in ("delaes", *BASELINES)), *map(system, CLASSICAL)]
 VARIANTS = [
     System("delaes-random", "delaes", {"epochs": EPOCHS["delaes"], "vectors": "random"}),
     System("two-stage-ease", "two-stage", {"features": "ease"}),

@@ -16,6 +16,7 @@ from essaymark.methods.protocol import Training
 from essaymark.methods.published.neural.delaes import DelaesNetwork
 from essaymark.methods.published.neural.loop import make_optimiser, run_epoch
 from essaymark.methods.published.neural.lstm import MeanLstm
+from essaymark.methods.published.neural.network import Examples
 from essaymark.text.batch import Batch
 
 
@@ -64,8 +65,9 @@ def plain_epoch(network, optimiser, examples, settings, random) -> None:
 
 def essays_a_second(epoch, network, examples, settings, bfloat16: bool = False) -> float:
     optimiser, random = make_optimiser(network, settings), np.random.default_rng(0)
+    warm_up = Examples([max(examples.inputs, key=len)], examples.targets[:1])
     with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16, cache_enabled=False):
-        epoch(network, optimiser, type(examples)(*(each[:4] for each in examples)), settings, random)
+        epoch(network, optimiser, warm_up, settings, random)
         started = time.process_time()
         epoch(network, optimiser, examples, settings, random)
     return len(examples.inputs) / (time.process_time() - started)
