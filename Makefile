@@ -11,7 +11,7 @@ test: .venv/installed
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache --no-logo
-	.venv/bin/pytest
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
 
 # Scoring once compiles the loops that read text, so that no later run waits for it.
 .venv-demo/installed: pyproject.toml
