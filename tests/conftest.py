@@ -1,5 +1,7 @@
 import csv
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,3 +70,12 @@ def no_cache(monkeypatch, tmp_path_factory):
 
     empty()
     return empty
+
+
+@pytest.fixture
+def command(tmp_path):
+    def run(*arguments):
+        line = [sys.executable, "-m", "essaymark", *map(str, arguments)]
+        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
+
+    return run

@@ -1,6 +1,4 @@
 import csv
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,12 +25,3 @@ def marked(sheet):
 @pytest.fixture(scope="session")
 def model(marked):
     return essaymark.train(marked)
-
-
-@pytest.fixture
-def command(tmp_path):
-    def run(*arguments):
-        line = [sys.executable, "-m", "essaymark", *map(str, arguments)]
-        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
-
-    return run

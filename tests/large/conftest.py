@@ -1,8 +1,6 @@
 import csv
 import random
 import re
-import subprocess
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -62,12 +60,3 @@ def wait_for():
             time.sleep(0.02)
 
     return wait
-
-
-@pytest.fixture
-def command(tmp_path):
-    def run(*arguments):
-        line = [sys.executable, "-m", "essaymark", *map(str, arguments)]
-        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
-
-    return run
