@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Floats, State
+from essaymark.arrays import Floats, State, checked
 from essaymark.essays.scale import Scale
 from essaymark.metrics import qwk
-from essaymark.text.compiled import checked
 
 COVERAGE = 0.9
 MOST_STRETCH = 1.75  # estimates that spread less than this implies are mostly noise, not to be magnified

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Bools, Floats, Ints, State
+from essaymark.arrays import Bools, Floats, Ints, State, checked
 from essaymark.guards import order, repeats, sense
 from essaymark.guards.padding import find_strays
 from essaymark.guards.runs import Runs, best_runs
 from essaymark.guards.skeleton import Skeleton
 from essaymark.guards.usage import Usage
 from essaymark.text.batch import Batch, chunks
-from essaymark.text.compiled import checked
 from essaymark.text.lookup import Lookup
 from essaymark.text.measures import MEASURES, Neighbours, Standardiser
 

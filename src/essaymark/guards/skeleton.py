@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from essaymark.arrays import Floats, Ints
+from essaymark.arrays import Floats, Ints, checked
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import checked
 from essaymark.text.lookup import MISSING, Lookup
 from essaymark.text.tokens import LOWER, Kind
 

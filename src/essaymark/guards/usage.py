@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Bools, Floats, Ints, State
+from essaymark.arrays import Bools, Floats, Ints, State, checked
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import checked, compiled, sizes_of, within
+from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.lookup import Lookup
 from essaymark.text.recurrence import count_uses
 from essaymark.text.tokens import CAPITALS

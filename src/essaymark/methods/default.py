@@ -8,13 +8,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from essaymark.arrays import Floats, Ints, State
+from essaymark.arrays import Floats, Ints, State, checked
 from essaymark.methods import gaussian_process
 from essaymark.methods.kernels import Kernel, RadialKernel, SetKernel
 from essaymark.methods.prior import LANGUAGE, Prior, PriorKernel, class_measures
 from essaymark.methods.protocol import Method, Settings, Training
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import checked
 from essaymark.text.measures import LENGTH_MEASURES
 from essaymark.text.ngrams import Sets, ngram_sets
 

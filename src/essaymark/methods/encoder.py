@@ -5,14 +5,13 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from essaymark.arrays import Floats, State
+from essaymark.arrays import Floats, State, checked
 from essaymark.errors import EssaymarkError
 from essaymark.methods.default import Default, DefaultSettings, Length
 from essaymark.methods.kernels import Kernel, RadialKernel
 from essaymark.methods.protocol import Training
 from essaymark.progress import Progress, silent
 from essaymark.text.batch import Batch
-from essaymark.text.compiled import checked
 from essaymark.text.encoder_files import find_encoder
 from essaymark.text.encoding import FORMAT, TextEncoder
 

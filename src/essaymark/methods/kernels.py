@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from essaymark.arrays import Floats, Ints, State
+from essaymark.arrays import Floats, Ints, State, checked
 from essaymark.text.batch import Batch, chunks
-from essaymark.text.compiled import checked, compiled, within
+from essaymark.text.compiled import compiled, within
 from essaymark.text.measures import Neighbours, Standardiser
 from essaymark.text.ngrams import Sets
 from essaymark.text.tokens import bounds_of

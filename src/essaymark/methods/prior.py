@@ -8,9 +8,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from essaymark.arrays import Floats, Ints, State
+from essaymark.arrays import Floats, Ints, State, checked
 from essaymark.text.batch import Batch, chunks
-from essaymark.text.compiled import checked
 from essaymark.text.measures import MEASURES, Standardiser
 
 LANGUAGE = "en"

@@ -13,7 +13,7 @@ from essaymark.essays.scale import Scale
 from essaymark.progress import Progress, silent
 from essaymark.text.batch import Batch
 
-DEV_SHARE = 0.2
+PARTS = 5  # of the marks, of which one is held out at a time
 
 
 class Settings(BaseModel):
@@ -50,11 +50,12 @@ class Training:
         """The dev essays: those named, else a seeded fifth spread evenly over the first trait's marks."""
         if self.dev is not None and 0 < self.dev.sum() < len(self.dev):
             return self.dev
+        return self.dealt(PARTS) == min(PARTS // 2, len(self.marks) - 1)
+
+    def dealt(self, parts: int) -> Ints:
+        """Each essay's part, when they are dealt out in order of the first trait's marks."""
         order = np.lexsort((np.random.default_rng(self.seed).random(len(self.marks)), self.marks[:, 0]))
-        every = round(1 / DEV_SHARE)
-        dev = np.zeros(len(order), dtype=bool)
-        dev[order[min(every // 2, len(order) - 1) :: every]] = True
-        return dev
+        return np.argsort(order) % parts
 
 
 class Method(ABC):

@@ -6,7 +6,7 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 
 from essaymark.arrays import Bools, Floats, State
-from essaymark.methods.protocol import DEV_SHARE, Method, Training
+from essaymark.methods.protocol import PARTS, Method, Training
 from essaymark.text.batch import Batch
 
 # With fewer marks, one dev split is too small to calibrate on.
@@ -50,11 +50,9 @@ class SingleTraitMethod(Method):
         return model if self.stops_on_dev else self.fit_trait(training, None), estimates
 
     def _splits(self, training: Training) -> list[Bools]:
-        count = len(training.marks)
-        if self.stops_on_dev or count >= FEW_MARKS:
+        if self.stops_on_dev or len(training.marks) >= FEW_MARKS:
             return [training.dev_split()]
-        order = np.lexsort((np.random.default_rng(training.seed).random(count), training.marks[:, 0]))
-        parts = np.argsort(order) % round(1 / DEV_SHARE)
+        parts = training.dealt(PARTS)
         return [parts == part for part in np.unique(parts)]
 
     def predict(self, essays: Batch) -> Floats:

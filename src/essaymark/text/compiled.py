@@ -1,12 +1,11 @@
 """The one way that loops are compiled, and what they share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import register_jitable
-from numpy.typing import NDArray
 
 from essaymark.arrays import Ints
 
@@ -40,14 +39,3 @@ def within(bounds: Ints, run: int) -> range:
 def sizes_of(bounds: Ints) -> Ints:
     """The size of each run. `np.diff` says the same, and takes five times as long over one essay."""
     return bounds[1:] - bounds[:-1]
-
-
-def checked(saved: object, dtype: type[np.generic], *shape: int | None) -> NDArray[Any]:
-    """An array from a model file, as the loops need it, for they check no bounds. None is any size."""
-    array = np.asarray(saved)
-    fits = array.ndim == len(shape) and all(
-        wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
-    )
-    if not (fits and array.dtype.kind == np.dtype(dtype).kind and np.isfinite(array).all()):
-        raise ValueError(f"expected finite {np.dtype(dtype)} of shape {shape}")
-    return np.ascontiguousarray(array, dtype)

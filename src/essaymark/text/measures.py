@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from essaymark.arrays import Bools, Floats, Ints
-from essaymark.text.compiled import checked, compiled, step, within
+from essaymark.arrays import Bools, Floats, Ints, checked
+from essaymark.text.compiled import compiled, step, within
 from essaymark.text.recurrence import Recurrence
 from essaymark.text.tokens import APOSTROPHE, CAPITALISED, CAPITALS, ELLIPSIS, LOWER, NAME, STOP, Kind, Tokens
 

@@ -76,10 +76,8 @@ class StageOne:
             Examples(reader.read(each.essays.texts, training.progress), scaled_marks(each))
             for each in (training, dev)
         )
-        count = len(essays.inputs)
-        by_mark = np.lexsort((random.random(count), training.marks[:, 0]))
-        parts = np.argsort(by_mark) % settings.parts
-        scores = np.empty((count, len(SCORES)))
+        parts = training.dealt(settings.parts)
+        scores = np.empty((len(parts), len(SCORES)))
         for part in np.unique(parts):
             seen, networks = _take(essays, np.flatnonzero(parts != part)), {}
             for number, score in enumerate(SCORES):
