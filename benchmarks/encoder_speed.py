@@ -13,7 +13,7 @@ import torch
 import transformers
 from corpora import asap, parser
 
-from essaymark.methods.encoder import ENGLISH_ENCODER, EncoderSettings
+from essaymark.methods.encoder import ENGLISH_ENCODER
 from essaymark.text.batch import Batch
 from essaymark.text.encoder_files import find_encoder
 from essaymark.text.encoder_network import Network
@@ -31,7 +31,7 @@ def seconds(encode: Callable[[list[str]], object], texts: list[str]) -> float:
 
 
 def main(texts: list[str]) -> None:
-    files, layers = find_encoder(ENGLISH_ENCODER), EncoderSettings().layers
+    files = find_encoder(ENGLISH_ENCODER)
     transformers.logging.set_verbosity_error()
     whole = transformers.AutoModel.from_pretrained(files.folder, dtype=torch.float32).eval()
     cutter = Network(files, layers=1, int8=False)
@@ -45,10 +45,8 @@ def main(texts: list[str]) -> None:
 
     taken = {"whole encoder, float32": seconds(plain, texts)}
     for precision in ("float32", "int8"):
-        encoder = TextEncoder(files, layers, precision == "int8")
-        taken[f"{layers} layers, {precision}"] = seconds(
-            lambda texts, ours=encoder: ours.encode(Batch(texts)), texts
-        )
+        encoder = TextEncoder(files, None, precision == "int8")
+        taken[f"ours, {precision}"] = seconds(lambda texts, ours=encoder: ours.encode(Batch(texts)), texts)
     print(f"{len(texts)} essays of {Batch(texts).words.mean():.0f} words on average")
     for name, time in taken.items():
         print(f"| {name} | {len(texts) / time:.1f} | {taken['whole encoder, float32'] / time:.1f}x |")

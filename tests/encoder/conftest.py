@@ -28,6 +28,6 @@ def encoded(monkeypatch, tiny):
     """The texts that reach the network."""
     from essaymark.text.encoder_network import Network
 
-    texts, mean = [], Network.mean
-    monkeypatch.setattr(Network, "mean", lambda self, text: texts.append(text) or mean(self, text))
+    texts, averages = [], Network.averages
+    monkeypatch.setattr(Network, "averages", lambda self, text: texts.append(text) or averages(self, text))
     return texts

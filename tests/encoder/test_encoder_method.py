@@ -98,6 +98,24 @@ def test_a_saved_model_scores_alike_and_only_with_its_own_encoder(fit, tiny, tex
         essaymark.load(path)
 
 
+def test_a_focused_model_scores_alike_when_saved_and_in_any_batch(fit, texts, tmp_path, monkeypatch):
+    even = fit().assess(texts[-8:]).raw
+    monkeypatch.setattr("essaymark.methods.encoder.MARKS_TO_FOCUS", 10)
+    monkeypatch.setattr("essaymark.methods.focus.MOST_COLUMNS", 50)
+    scorer = fit()
+    scorer.save(tmp_path / "model.essaymark")
+    loaded, focused = essaymark.load(tmp_path / "model.essaymark"), scorer.assess(texts[-8:]).raw
+    assert not np.allclose(focused, even, atol=1e-3)
+    np.testing.assert_array_equal([loaded.assess([text]).raw[0] for text in texts[-8:]], focused)
+
+
+def test_past_the_exact_limit_it_learns_as_much(tiny, monkeypatch):
+    monkeypatch.setattr("essaymark.methods.default.EXACT_LIMIT", 30)
+    monkeypatch.setattr("essaymark.methods.default.TUNING_ESSAYS", 30)
+    monkeypatch.setattr("essaymark.methods.default.HELD_OUT_ESSAYS", 40)
+    test_it_learns_what_only_the_encoder_can_see(tiny)
+
+
 def test_other_settings_do_not_share_encodings(fit, marked, no_cache, encoded):
     fit(), fit(layers=1), fit(precision="float32")
     assert len(encoded) == 3 * len(marked[0])

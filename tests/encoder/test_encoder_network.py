@@ -2,6 +2,7 @@ import json
 import logging
 import pickle
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -22,6 +23,10 @@ def network(folder, layers=2, int8=False):
     return Network(find_encoder(str(folder)), layers, int8)
 
 
+def mean(network, text):
+    return network.averages(text).outputs[0]
+
+
 @pytest.fixture
 def copy(tiny, tmp_path):
     return shutil.copytree(tiny, tmp_path / "copy")
@@ -37,7 +42,36 @@ def test_two_layers_give_what_the_whole_encoder_has_at_its_second(tiny):
     states = transformers.AutoModel.from_pretrained(tiny)(**inputs, output_hidden_states=True).hidden_states
     ours = network(tiny)
     assert len(ours.model.encoder.layer) == 2
-    np.testing.assert_allclose(ours.mean(text), states[2][0, 1:-1].mean(0).detach(), atol=1e-5)
+    np.testing.assert_allclose(mean(ours, text), states[2][0, 1:-1].mean(0).detach(), atol=1e-5)
+
+
+def test_the_averages_are_of_every_token_in_the_last_layers_and_their_units(tiny, texts, monkeypatch):
+    monkeypatch.setattr(encoder_network, "LAYERS_READ", 2)
+    ours, whole = network(tiny, layers=3), transformers.AutoModel.from_pretrained(tiny)
+    seen = {}
+    for layer in whole.encoder.layer[1:]:
+        for part in (layer, layer.intermediate):
+            part.register_forward_hook(lambda part, _, out: seen.setdefault(part, []).append(out[0, 1:-1]))
+    windows = ours.windows(texts[0])
+    assert len(set(map(len, windows))) > 1
+    for ids in windows:
+        whole(torch.tensor([[*ours.opening, *ids, *ours.closing]]))
+    found = ours.averages(texts[0])
+    for layer, output, units in zip(whole.encoder.layer[:0:-1], *found, strict=True):
+        np.testing.assert_allclose(output, torch.cat(seen[layer]).mean(0).detach(), atol=1e-5)
+        np.testing.assert_allclose(units, torch.cat(seen[layer.intermediate]).mean(0).detach(), atol=1e-5)
+
+
+def test_two_thirds_of_the_layers_run_unless_told_otherwise(tiny):
+    assert len(network(tiny, layers=None).model.encoder.layer) == 2
+
+
+def test_threads_do_not_mix_their_essays(tiny, texts):
+    ours = network(tiny)
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(ours.averages, texts[:16]))
+    for text, found in zip(texts, together, strict=False):
+        np.testing.assert_array_equal(found.units, ours.averages(text).units)
 
 
 def test_no_token_of_a_long_essay_is_dropped_or_special(tiny, texts):
@@ -45,12 +79,12 @@ def test_no_token_of_a_long_essay_is_dropped_or_special(tiny, texts):
     windows = ours.windows(text)
     assert len(windows) > 10
     assert ours.tokenizer.decode([token for window in windows for token in window]) == text
-    assert not np.allclose(ours.mean(text), ours.mean(text.replace("The end.", "Not yet.")))
+    assert not np.allclose(mean(ours, text), mean(ours, text.replace("The end.", "Not yet.")))
 
 
 def test_int8_is_near_float32_and_the_same_without_the_fast_instructions(tiny, texts, monkeypatch):
     def encodings(int8):
-        return np.array(list(map(network(tiny, int8=int8).mean, texts[:12])))
+        return network(tiny, int8=int8).means(texts[:12])
 
     exact, rounded = encodings(False), encodings(True)
     monkeypatch.setattr(encoder_network, "has_native_int8", lambda: False)
@@ -76,8 +110,9 @@ def test_other_architectures_run(copy, texts, kind, sizes):
     ids = ours.windows(texts[0])[0]
     expected = whole(torch.tensor([[*ours.opening, *ids, *ours.closing]])).last_hidden_state[0, 1:-1]
     np.testing.assert_allclose(ours.run(ids)[0], expected.detach(), atol=1e-5)
+    assert np.shape(ours.averages(texts[0]).units) == (3, 64)
     np.testing.assert_allclose(
-        network(copy, int8=True).mean(texts[0]), network(copy).mean(texts[0]), atol=0.05
+        mean(network(copy, int8=True), texts[0]), mean(network(copy), texts[0]), atol=0.05
     )
 
 
@@ -88,7 +123,7 @@ def test_code_in_an_encoders_folder_is_never_run(copy, tiny, tmp_path):
     edit(copy / "config.json", auto_map=own, transformers_weights="adapter_model.bin")
     edit(copy / "config.json", attn_implementation="own", _attn_implementation_internal="own")
     edit(copy / "tokenizer_config.json", auto_map=own)
-    np.testing.assert_array_equal(network(copy).mean("A text."), network(tiny).mean("A text."))
+    np.testing.assert_array_equal(mean(network(copy), "A text."), mean(network(tiny), "A text."))
     edit(copy / "config.json", model_type="own")
     with pytest.raises(EssaymarkError, match="built in"):
         network(copy)
@@ -143,7 +178,7 @@ def test_a_real_encoder_is_announced_downloaded_once_and_then_works_offline(monk
     with pytest.raises(EssaymarkError, match="Could not download"):
         find_encoder(name, "0" * 40)
     sentences = ["Pupils need more sleep.", "Students should rest for longer.", "The bridge is made of iron."]
-    first, alike, unlike = map(Network(files, 6, True).mean, sentences)
+    first, alike, unlike = Network(files, 6, True).means(sentences)
     assert np.linalg.norm(first - alike) < 0.8 * np.linalg.norm(first - unlike)
 
 
@@ -151,4 +186,4 @@ def test_texts_encoded_together_are_as_each_is_alone(tiny, texts):
     ours = network(tiny, layers=-1, int8=True)
     assert ours.model.config.num_hidden_layers == 2
     pieces = ["", *(piece for text in texts[:4] for piece in text.split(". ")), texts[0]]
-    np.testing.assert_allclose(ours.means(pieces), [ours.mean(piece) for piece in pieces], atol=1e-12)
+    np.testing.assert_allclose(ours.means(pieces), [ours.means([piece])[0] for piece in pieces], atol=1e-12)

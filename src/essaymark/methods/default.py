@@ -10,11 +10,10 @@ from pydantic import BeforeValidator, Field
 
 from essaymark.arrays import Floats, Ints, State, checked
 from essaymark.methods import gaussian_process
-from essaymark.methods.kernels import Kernel, RadialKernel, SetKernel
+from essaymark.methods.kernels import LENGTH_SHARPNESS, Kernel, RadialKernel, SetKernel
 from essaymark.methods.prior import LANGUAGE, Prior, PriorKernel, class_measures
 from essaymark.methods.protocol import Method, Settings, Training
 from essaymark.text.batch import Batch
-from essaymark.text.measures import LENGTH_MEASURES
 from essaymark.text.ngrams import Sets, ngram_sets
 
 EXACT_LIMIT = 3000  # exact fitting is cubic in the number of essays
@@ -37,7 +36,7 @@ def _read_weights(given: object) -> object:
 
 
 def _lengths(essays: Batch) -> Floats:
-    return essays.measures[:, :LENGTH_MEASURES]
+    return essays.lengths
 
 
 def _measures(essays: Batch) -> Floats:
@@ -59,7 +58,7 @@ class Length(Method):
 
     def _parts(self) -> list[tuple[Kernel, float]]:
         """Each kernel, with the share of the marks' variance that it is expected to explain."""
-        return [(RadialKernel(_lengths, sharpness=0.08), 0.3)]
+        return [(RadialKernel(_lengths, LENGTH_SHARPNESS), 0.3)]
 
     def _expect(self, training: Training) -> Floats:
         """The mean function: each standardised mark, as expected before any mark is seen."""

@@ -1,5 +1,6 @@
 """The default method's learner over a frozen pretrained encoder, averaged with the default method."""
 
+from collections.abc import Callable
 from typing import Literal, Self
 
 import numpy as np
@@ -8,17 +9,18 @@ from pydantic import Field
 from essaymark.arrays import Floats, State, checked
 from essaymark.errors import EssaymarkError
 from essaymark.methods.default import Default, DefaultSettings, Length
-from essaymark.methods.kernels import Kernel, RadialKernel
+from essaymark.methods.focus import Focus, FocusedKernel
+from essaymark.methods.kernels import Kernel
 from essaymark.methods.protocol import Training
-from essaymark.progress import Progress, silent
 from essaymark.text.batch import Batch
 from essaymark.text.encoder_files import find_encoder
-from essaymark.text.encoding import FORMAT, TextEncoder
+from essaymark.text.encoding import FORMAT, Encodings, TextEncoder
 
 ENGLISH_ENCODER = "FacebookAI/roberta-base"
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
 # The default method's share of the average, and how many marks it takes to move that halfway to its best.
 USUAL_SHARE, CONVICTION = 0.3, 300
+MARKS_TO_FOCUS = 50  # fewer choose the columns by chance
 
 
 class EncoderSettings(DefaultSettings):
@@ -27,26 +29,25 @@ class EncoderSettings(DefaultSettings):
         description=f"A name on Hugging Face, or a folder. By default {ENGLISH_ENCODER} for English, "
         f"and {MULTILINGUAL_ENCODER} for other languages.",
     )
-    layers: int = Field(6, ge=1, description="How many of the encoder's layers to run. The last is used.")
+    layers: int | None = Field(
+        None, ge=1, description="How many of the encoder's layers to run; by default, two thirds of them"
+    )
     precision: Literal["int8", "float32"] = Field("int8", description="The arithmetic of those layers")
 
 
 class Encoder(Length):
     settings_type = EncoderSettings
     settings: EncoderSettings
-    _progress: Progress = staticmethod(silent)
+    _encode: Callable[[Batch], Encodings]
 
     def _parts(self) -> list[tuple[Kernel, float]]:
-        return [*super()._parts(), (RadialKernel(self._encode, sharpness=0.2), 0.25)]
+        self._focused = FocusedKernel(lambda essays: self._encode(essays).averages)
+        return [*super()._parts(), (self._focused, 0.25)]
 
     def fit(self, training: Training) -> Floats:
         usual = ENGLISH_ENCODER if training.essays.language == "en" else MULTILINGUAL_ENCODER
         self._use(self.settings.encoder or usual)
-        self._progress = training.progress
-        try:
-            own = super().fit(training)
-        finally:
-            self._progress = silent
+        own = self._fit_focused(training)
         self._default = Default(self.settings)
         gaps = self._default.fit(training) - own
         self._default_share = _best_share(gaps, training.marks - own)
@@ -73,12 +74,22 @@ class Encoder(Length):
         self._default_share = checked(state["default_share"], np.float64, len(self._centre))
         return self
 
+    def _fit_focused(self, training: Training) -> Floats:
+        """A first fit, on the last layer's output, shows where a second should look."""
+        encodings = self._encoder.encode(training.essays, training.progress)
+        self._encode = lambda _: encodings
+        self._focused.focus = Focus.even(encodings.width)
+        held_out = super().fit(training)
+        if np.isfinite(training.marks).sum(axis=0).min() >= MARKS_TO_FOCUS:
+            self._focused.focus = Focus.learn(encodings.averages, training.essays.lengths, held_out)
+            held_out = super().fit(training)
+        self._encode = self._encoder.encode
+        return held_out
+
     def _use(self, name: str, revision: str | None = None) -> None:
         int8 = self.settings.precision == "int8"
         self._encoder = TextEncoder(find_encoder(name, revision), self.settings.layers, int8)
-
-    def _encode(self, essays: Batch) -> Floats:
-        return self._encoder.encode(essays, self._progress)
+        self._encode = self._encoder.encode
 
 
 def _best_share(gaps: Floats, errors: Floats) -> Floats:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 BITS = 19
 COMMON_SHARE = 1 / 22  # n-grams in more essays than this are quicker to multiply as a dense block
 LANDMARKS = 600
+LENGTH_SHARPNESS = 0.08
 EXP_SERIES = (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0)
 
 
@@ -134,7 +135,7 @@ class RadialKernel:
     def learn(self, essays: Batch) -> None:
         measures = np.asarray(self.measure(essays), np.float64)
         self._standardiser = Standardiser.fit(measures)
-        self._points = self._standardiser.apply(measures)
+        self._points = self._placed(measures)
 
     def matrix(self, rows: Ints) -> Floats:
         points = self._points[rows]
@@ -151,8 +152,7 @@ class RadialKernel:
         self._dual, self._neighbours = dual, Neighbours(self._points)
 
     def predict(self, essays: Batch) -> Floats:
-        points = self._standardiser.apply(self.measure(essays))
-        return self._likeness(points, self._neighbours).dot(self._dual)
+        return self._likeness(self._placed(self.measure(essays)), self._neighbours).dot(self._dual)
 
     def state(self) -> State:
         return {"standardiser": list(self._standardiser), "points": self._points, "dual": self._dual}
@@ -162,6 +162,9 @@ class RadialKernel:
         self._points = checked(state["points"], np.float64, None, len(self._standardiser.mean))
         self._dual = checked(state["dual"], np.float64, len(self._points), traits)
         self._neighbours = Neighbours(self._points)
+
+    def _placed(self, measures: Floats) -> Floats:
+        return self._standardiser.apply(measures)
 
     def _between(self, points: Floats, others: Floats) -> Floats:
         return self._likeness(points, Neighbours(others))

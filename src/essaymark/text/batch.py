@@ -9,7 +9,7 @@ import numpy as np
 from essaymark.arrays import Bools, Floats, Ints
 from essaymark.text.compiled import compiled, sizes_of, within
 from essaymark.text.language import lexicon
-from essaymark.text.measures import measure
+from essaymark.text.measures import LENGTH_MEASURES, measure
 from essaymark.text.recurrence import Recurrence, find_recurrence
 from essaymark.text.tokens import NAME, Tokens, tokenise
 
@@ -56,6 +56,10 @@ class Batch:
     @_Kept
     def measures(self) -> Floats:
         return measure(self.tokens, self.zipf, self.recurrence)
+
+    @property
+    def lengths(self) -> Floats:
+        return self.measures[:, :LENGTH_MEASURES]
 
     @_Kept
     def is_word(self) -> Bools:

@@ -4,11 +4,12 @@ Windows are never padded, so nothing but an essay's own text can reach its encod
 """
 
 import json
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -23,6 +24,7 @@ from essaymark.text.encoder_int8 import has_native_int8, quantise
 from essaymark.text.encoder_text import sentence_starts, window_bounds
 
 WINDOW = 254
+LAYERS_READ = 4
 TOKENS_TOGETHER = 400
 RESERVED_POSITIONS = 2  # RoBERTa and its kin count positions from 2
 SAMPLE = (
@@ -32,9 +34,16 @@ SAMPLE = (
 )
 
 
+class Averages(NamedTuple):
+    """Over all of a text's tokens, for each of the last layers, from the last one back."""
+
+    outputs: list[Floats]
+    units: list[Floats]  # inside the feed-forward block
+
+
 class Network:
-    def __init__(self, files: EncoderFiles, layers: int, int8: bool) -> None:
-        """With `layers` under zero, all but that many are run."""
+    def __init__(self, files: EncoderFiles, layers: int | None, int8: bool) -> None:
+        """With `layers` under zero, all but that many are run, and with None, two thirds."""
         self.device = "cpu"
         with _loading(files):
             config = _read_config(files, layers)
@@ -47,25 +56,50 @@ class Network:
             self.widest = min(WINDOW, positions - len(self.opening) - len(self.closing))
             sample = self.tokenizer.encode(SAMPLE, add_special_tokens=False).ids[: self.widest]
             self.run(sample)
+        self._narrowing = [
+            name
+            for name, layer in self.model.named_modules()
+            if isinstance(layer, torch.nn.Linear) and layer.in_features > layer.out_features
+        ]
+        self._lock = threading.Lock()
         device = torch_device()
         if int8:
             native = device == "cpu" and has_native_int8()
             quantise(self.model, lambda: self.run(sample), config.hidden_size, native)
         self.model, self.device = self.model.to(device), device
 
-    def mean(self, text: str) -> Floats:
-        """The last layer's output, averaged over every token of the text."""
-        return self.means([text], together=1)[0]
+    def averages(self, text: str) -> Averages:
+        windows = self.windows(text) or [[]]
+        tokens = max(1, sum(map(len, windows)))
+        outputs, units = (
+            [np.sum(layer, axis=0, dtype=float) / tokens for layer in zip(*kind, strict=True)]
+            for kind in zip(*map(self._sums, windows), strict=True)
+        )
+        return Averages(outputs, units)
 
-    def means(self, texts: Sequence[str], together: int = TOKENS_TOGETHER) -> Floats:
-        """The same for many texts. Windows of one length run together, up to that many tokens."""
+    def _sums(self, window: list[int]) -> tuple[list[Floats], list[Floats]]:
+        def total(states: torch.Tensor) -> Floats:
+            return self._unframed(states, window)[0].sum(0).cpu().numpy()
+
+        units: list[Floats] = []
+        # A hook hears every run of the network, so another thread's essay must wait.
+        with self._lock, ExitStack() as hooks:
+            for layer in map(self.model.get_submodule, self._narrowing):
+                hooks.enter_context(
+                    layer.register_forward_pre_hook(lambda _, fed: units.append(total(fed[0])))
+                )
+            outputs = self._forward([window], output_hidden_states=True).hidden_states[1:]
+        return list(map(total, outputs[::-1][:LAYERS_READ])), units[::-1][:LAYERS_READ]
+
+    def means(self, texts: Sequence[str]) -> Floats:
+        """The last layer's output, averaged over each text's tokens. Windows of one length run together."""
         by_length = defaultdict(list)
         for row, text in enumerate(texts):
             for ids in self.windows(text):
                 by_length[len(ids)].append((row, ids))
         sums, counts = np.zeros((len(texts), self.model.config.hidden_size)), np.zeros((len(texts), 1))
         for length, windows in sorted(by_length.items()):
-            size = max(1, together // length)
+            size = max(1, TOKENS_TOGETHER // length)
             for first in range(0, len(windows), size):
                 rows, ids_of_each = zip(*windows[first : first + size], strict=True)
                 np.add.at(sums, list(rows), self.run(*ids_of_each).double().sum(1).cpu().numpy())
@@ -74,12 +108,15 @@ class Network:
 
     def run(self, *windows: list[int]) -> torch.Tensor:
         """What the last layer makes of the tokens of windows that have one length."""
+        return self._unframed(self._forward(windows).last_hidden_state, windows[0])
+
+    def _forward(self, windows: Sequence[list[int]], **wanted: bool) -> Any:
         with torch.inference_mode():
-            framed = torch.tensor(
-                [[*self.opening, *ids, *self.closing] for ids in windows], device=self.device
-            )
-            states = self.model(input_ids=framed).last_hidden_state
-        return states[:, len(self.opening) : len(self.opening) + len(windows[0])]
+            framed = [[*self.opening, *ids, *self.closing] for ids in windows]
+            return self.model(input_ids=torch.tensor(framed, device=self.device), **wanted)
+
+    def _unframed(self, states: torch.Tensor, window: list[int]) -> torch.Tensor:
+        return states[:, len(self.opening) : len(self.opening) + len(window)]
 
     def windows(self, text: str) -> list[list[int]]:
         encoded = self.tokenizer.encode(text, add_special_tokens=False)
@@ -110,17 +147,19 @@ def _loading(files: EncoderFiles) -> Iterator[None]:
             log.enable_progress_bar()
 
 
-def _read_config(files: EncoderFiles, layers: int) -> Any:
+def _read_config(files: EncoderFiles, layers: int | None) -> Any:
     """Only the architecture's own settings are kept: the general ones can name code or files to load."""
     saved = json.loads((files.folder / "config.json").read_bytes())
     blank = transformers.AutoConfig.for_model(saved["model_type"])
     own = {*blank.to_dict(), *blank.attribute_map} - {*transformers.PreTrainedConfig().to_dict()}
     kept = {key: value for key, value in saved.items() if key in own and not key.startswith("_")}
     config = transformers.AutoConfig.for_model(saved["model_type"], **kept)
+    middle = -(-2 * config.num_hidden_layers // 3)
+    layers = layers or middle
     if layers > config.num_hidden_layers:
         raise EssaymarkError(
             f"The encoder {files.name} has {config.num_hidden_layers} layers, not {layers}. "
-            f"Middle layers do best: --set layers={-(-config.num_hidden_layers // 2)}"
+            f"Middle layers do best: --set layers={middle}"
         )
     config.num_hidden_layers = layers if layers > 0 else max(1, config.num_hidden_layers + layers)
     return config

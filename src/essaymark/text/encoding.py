@@ -1,8 +1,8 @@
-"""From essays to vectors: the mean over all of an essay's tokens of one layer of a frozen encoder."""
+"""From essays to vectors: a frozen encoder's middle layers, averaged over all of an essay's tokens."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,32 +14,48 @@ from essaymark.text.encoder_text import canonical_texts
 from essaymark.text.text_cache import TextCache
 
 if TYPE_CHECKING:
-    from essaymark.text.encoder_network import Network
+    from essaymark.text.encoder_network import Averages, Network
 
-FORMAT = 1  # goes up when the same text would be encoded differently, which older models cannot score
+FORMAT = 2  # goes up when the same text would be encoded differently, which older models cannot score
 SAVED_EVERY = 20  # essays
+MOST_ESSAYS = 50_000  # 1.5 GB with RoBERTa-base
+HEADER = 4  # bytes of an entry, which give its `width`
+
+
+class Encodings(NamedTuple):
+    averages: Floats  # a row per essay
+    width: int  # of the last layer's output, which comes first
 
 
 @dataclass(frozen=True)
 class TextEncoder:
     files: EncoderFiles
-    layers: int
+    layers: int | None
     int8: bool
 
     @property
     def cache(self) -> TextCache:
-        return TextCache("encodings", f"{FORMAT} {self.files.revision} {self.layers} {self.int8}")
+        made_by = f"{FORMAT} {self.files.revision} {self.layers} {self.int8}"
+        return TextCache("encodings", made_by, MOST_ESSAYS)
 
-    def encode(self, essays: Batch, progress: Progress = silent) -> Floats:
-        """A row per essay. torch is loaded only if some essay is not in the cache."""
+    def encode(self, essays: Batch, progress: Progress = silent) -> Encodings:
+        """torch is loaded only if some essay is not in the cache."""
         texts = canonical_texts(essays)
         known = self.cache.fill(
             texts,
-            lambda new: [_network(self).mean(text).astype("<f4").tobytes() for text in new],
+            lambda new: [_entry(_network(self).averages(text)) for text in new],
             SAVED_EVERY,
             lambda done, total: progress("Encoding", done, total),
         )
-        return np.array([np.frombuffer(known[text], "<f4") for text in texts], float)
+        averages = np.array([np.frombuffer(known[text], "<f2", offset=HEADER) for text in texts])
+        return Encodings(averages, int.from_bytes(known[texts[0]][:HEADER]))
+
+
+def _entry(averages: "Averages") -> bytes:
+    # Most units are near zero in most essays, and the root keeps their rare bursts from outweighing that.
+    values = np.concatenate([*averages.outputs, *(np.sqrt(np.abs(each)) for each in averages.units)])
+    largest = np.finfo(np.float16).max
+    return len(averages.outputs[0]).to_bytes(HEADER) + values.clip(-largest, largest).astype("<f2").tobytes()
 
 
 @lru_cache(maxsize=1)
