@@ -1,6 +1,6 @@
 """The encoder method beside the default, through `essaymark.evaluate`, with guards on.
 
-The first run encodes every essay, which takes about an hour on one core. It resumes if it is stopped.
+The first run encodes every essay, which takes about an hour and a half on one core. It resumes if it is stopped.
 """
 
 from dataclasses import replace
@@ -49,9 +49,25 @@ def with_traits(corpora: Path, prompt: str) -> Essays:
     return replace(essays, marks=essays.marks | {name: cells for name, cells in traits.items() if any(cells)})
 
 
+def compare_precisions(corpora: Path, options: dict[str, Options], design: Design) -> None:
+    """Rounding to the scale adds chance to a small difference, so QWK is given before it too."""
+    for precision in ("float32", "int8"):
+        chosen = {
+            prompt: replace(each, settings={**each.settings, "precision": precision})
+            for prompt, each in options.items()
+        }
+        found = [
+            results(asap(corpora)[prompt], each, design)[0].prompts[0] for prompt, each in chosen.items()
+        ]
+        show(f"{precision}, QWK", [np.mean(list(each.qwk_by_fold.values())) for each in found], 4)
+        show(f"{precision}, QWK of `raw`", [each.unrounded["qwk"].value for each in found], 4)
+
+
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("tables", nargs="+", choices=["asap", "train-only", "traits", "ellipse"])
+    arguments.add_argument(
+        "tables", nargs="+", choices=["asap", "train-only", "traits", "ellipse", "precision"]
+    )
     arguments.add_argument(
         "--methods", nargs="+", choices=["encoder", "default"], default=["encoder", "default"]
     )
@@ -64,6 +80,8 @@ def main() -> None:
             if table in given.tables:
                 kappas = [mean_qwk(asap(corpora)[prompt], each, design) for prompt, each in options.items()]
                 show(f"{method}, {table}", kappas, 4)
+        if "precision" in given.tables and method == "encoder":
+            compare_precisions(corpora, options, folds)
         if "traits" in given.tables:
             kappas = [
                 mean_qwk(with_traits(corpora, prompt), replace(each, scale=None), folds)

@@ -11,7 +11,8 @@ from essaymark.essays.scale import Scale
 from essaymark.methods import make_method
 from essaymark.methods.protocol import Training
 from essaymark.methods.published.neural import stage_one
-from essaymark.methods.published.neural.two_stage import as_trees
+from essaymark.methods.published.neural.settings import TwoStageSettings
+from essaymark.methods.published.neural.two_stage import as_trees, boost
 from essaymark.text.batch import Batch
 
 LENGTH = 16
@@ -141,3 +142,13 @@ def test_our_trees_predict_as_xgboost_does():
     booster = xgboost.train({"max_depth": 5, "base_score": 0.25, "nthread": 1}, data, 40)
     ours = as_trees(booster.save_raw("json"), 0.25).predict(features)
     np.testing.assert_allclose(ours, booster.predict(data), atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [30, 600])
+def test_boosting_goes_on_until_the_estimates_spread_as_far_as_the_features_allow(count):
+    random = np.random.default_rng(0)
+    features = random.normal(size=(2, count, 3))
+    marks = features[..., :1] + 0.7 * random.normal(size=(2, count, 1))
+    training, dev = (Training(Batch([]), each, (Scale(-5, 5),)) for each in marks)
+    trees = boost(TwoStageSettings(trees=250, shrinkage=0.02), *features, training, dev)
+    assert trees.predict(features[1]).std() > 0.95 * features[0, :, 0].std() - 1 / count**0.5

@@ -150,4 +150,5 @@ class TwoStageSettings(EaseFeatureSettings, LoopSettings):
     trees: int = Field(5000, ge=1, le=50_000, description="The most trees that XGBoost grows")
     depth: int = Field(6, ge=1, le=12, description="The depth of those trees")
     shrinkage: float = Field(0.001, gt=0, le=1, description="XGBoost's learning rate")
-    subsample: float = Field(0.5, gt=0, le=1, description="The share of essays and features in each tree")
+    subsample: float = Field(0.5, gt=0, le=1, description="The share of the essays that each tree sees")
+    leaf: int = Field(20, ge=1, description="The fewest essays in a leaf, or a twentieth of them all if less")

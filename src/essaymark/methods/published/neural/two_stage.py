@@ -14,6 +14,7 @@ from essaymark.methods.published.frame import Extractor
 from essaymark.methods.published.neural.settings import TwoStageSettings
 from essaymark.methods.published.neural.stage_one import SCORES, StageOne
 from essaymark.methods.published.predictors import Predictor, Trees, restore_predictor
+from essaymark.metrics import qwk
 from essaymark.text.batch import Batch
 from essaymark.text.resources import pipeline_folder, require_english, require_published_extra
 
@@ -81,7 +82,8 @@ def boost(
             "max_depth": settings.depth,
             "eta": settings.shrinkage,
             "subsample": settings.subsample,
-            "colsample_bytree": settings.subsample,
+            "min_child_weight": min(settings.leaf, len(features) / 20),
+            "disable_default_eval_metric": True,
             "base_score": start,
             "seed": training.seed,
             "nthread": 1,  # the data are small, and the trees then do not depend on the machine
@@ -89,6 +91,9 @@ def boost(
         xgboost.DMatrix(features, training.marks[:, 0]),
         settings.trees,
         evals=[(xgboost.DMatrix(dev_features, dev.marks[:, 0]), "dev")],
+        # Squared error would stop it while the estimates are still drawn in toward the mean.
+        custom_metric=lambda estimates, _: ("qwk", float(np.nan_to_num(qwk(dev.marks[:, 0], estimates)))),
+        maximize=True,
         early_stopping_rounds=ROUNDS_WITHOUT_GAIN,
         verbose_eval=False,
     )
