@@ -113,6 +113,7 @@ def test_past_the_exact_limit_it_learns_as_much(tiny, monkeypatch):
     monkeypatch.setattr("essaymark.methods.default.EXACT_LIMIT", 30)
     monkeypatch.setattr("essaymark.methods.default.TUNING_ESSAYS", 30)
     monkeypatch.setattr("essaymark.methods.default.HELD_OUT_ESSAYS", 40)
+    monkeypatch.setattr("essaymark.methods.encoder.MARKS_TO_FOCUS", 40)
     test_it_learns_what_only_the_encoder_can_see(tiny)
 
 

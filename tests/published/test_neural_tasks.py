@@ -145,10 +145,11 @@ def test_our_trees_predict_as_xgboost_does():
 
 
 @pytest.mark.parametrize("count", [30, 600])
-def test_boosting_goes_on_until_the_estimates_spread_as_far_as_the_features_allow(count):
+def test_boosting_goes_on_until_the_estimates_spread_like_the_marks(count):
     random = np.random.default_rng(0)
-    features = random.normal(size=(2, count, 3))
-    marks = features[..., :1] + 0.7 * random.normal(size=(2, count, 1))
-    training, dev = (Training(Batch([]), each, (Scale(-5, 5),)) for each in marks)
-    trees = boost(TwoStageSettings(trees=250, shrinkage=0.02), *features, training, dev)
-    assert trees.predict(features[1]).std() > 0.95 * features[0, :, 0].std() - 1 / count**0.5
+    features, dev_features, noise = (random.normal(size=(rows, 1)) for rows in (count, 500, 500))
+    # Squared error on these is least when the estimates have half of the marks' spread.
+    dev_marks = 0.5 * dev_features + 0.87 * noise
+    training, dev = (Training(Batch([]), marks, (Scale(-5, 5),)) for marks in (features, dev_marks))
+    trees = boost(TwoStageSettings(trees=250, shrinkage=0.02), features, dev_features, training, dev)
+    assert trees.predict(dev_features).std() > 0.7

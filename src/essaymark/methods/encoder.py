@@ -80,8 +80,9 @@ class Encoder(Length):
         self._encode = lambda _: encodings
         self._focused.focus = Focus.even(encodings.width)
         held_out = super().fit(training)
-        if np.isfinite(training.marks).sum(axis=0).min() >= MARKS_TO_FOCUS:
-            self._focused.focus = Focus.learn(encodings.averages, training.essays.lengths, held_out)
+        guides = held_out[:, np.isfinite(held_out).sum(axis=0) >= MARKS_TO_FOCUS]
+        if guides.size:
+            self._focused.focus = Focus.learn(encodings.averages, training.essays.lengths, guides)
             held_out = super().fit(training)
         self._encode = self._encoder.encode
         return held_out
