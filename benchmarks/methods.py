@@ -1,7 +1,7 @@
 """Every method side by side on ASAP: the tables of docs/comparison.md.
 
 It prints them from results/methods.jsonl, after making any run that is not there. From nothing, that takes
-about three hours on one core, and it resumes if it is stopped.
+about five hours on one core, and it resumes if it is stopped.
 """
 
 import multiprocessing
@@ -159,20 +159,19 @@ def bluffing(results: dict) -> Table:
                 if withheld
                 else f"{score:.0f}"
                 if attack == "nonsense"
-                else f"{gained:.0f} ({change:+.1f})"
+                else f"{gained:.0f} ({change:+z.1f})".replace("-", "−")
             )
         yield [f"`{attack}`", *cells]
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--splits", action="store_true", help="the DeLAES paper's ten splits too")
     arguments.add_argument("--only", help="make only the runs that match, as in fold/lstm/.*, and stop")
     given = arguments.parse_args()
-    make_missing(given.corpora, given.only or (".*" if given.splits else "(?!splits).*"))
+    make_missing(given.corpora, given.only or ".*")
     if not given.only:
         results = read_results()
-        for table in (every_method, by_prompt, bluffing, *[ten_splits] * given.splits):
+        for table in (every_method, by_prompt, ten_splits, bluffing):
             header, *rows = table(results)
             for cells in (header, ["---"] * len(header), *rows):
                 print(f"| {' | '.join(cells)} |".replace("|  ", "| "))
