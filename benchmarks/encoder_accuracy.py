@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpora import ASAP_SCALES, asap, asap_options, parser, show
+from corpora import ASAP_SCALES, asap, asap_options, merlin, parser, show
 
 from essaymark import Essays, Options, evaluate, read_essays
 from essaymark.essays.reading import read_table
@@ -66,7 +66,7 @@ def compare_precisions(corpora: Path, options: dict[str, Options], design: Desig
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument(
-        "tables", nargs="+", choices=["asap", "train-only", "traits", "ellipse", "precision"]
+        "tables", nargs="+", choices=["asap", "train-only", "traits", "ellipse", "merlin", "precision"]
     )
     arguments.add_argument(
         "--methods", nargs="+", choices=["encoder", "default"], default=["encoder", "default"]
@@ -93,6 +93,8 @@ def main() -> None:
             found = results(essays, Options(method), Design())
             show(f"{method}, ELLIPSE, RMSE", [each.rmse.value for each in found], 4)
             show(f"{method}, ELLIPSE, QWK", [each.qwk.value for each in found], 4)
+        if "merlin" in given.tables:
+            show(f"{method}, MERLIN", [mean_qwk(merlin(corpora), Options(method), Design())], 4)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,7 @@ class FocusedKernel(RadialKernel):
     """Essays are alike when they are near in the columns of `focus`, and in length too."""
 
     focus: Focus
+    most_landmarks = 2000  # thousands of columns need more than a few dozen measures do
 
     def __init__(self, encode: Callable[[Batch], Floats]) -> None:
         def measure(essays: Batch) -> Floats:

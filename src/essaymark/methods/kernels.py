@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 BITS = 19
 COMMON_SHARE = 1 / 22  # n-grams in more essays than this are quicker to multiply as a dense block
-LANDMARKS = 600
 LENGTH_SHARPNESS = 0.08
 EXP_SERIES = (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0)
 
@@ -129,6 +128,8 @@ def _decay(values: Floats, rate: float) -> None:
 class RadialKernel:
     """Essays are alike when some of their measures are near, in standard deviations."""
 
+    most_landmarks = 600
+
     def __init__(self, measure: Callable[[Batch], Floats], sharpness: float) -> None:
         self.measure, self.sharpness = measure, sharpness
 
@@ -176,7 +177,8 @@ class RadialKernel:
 
     def _landmarks(self) -> tuple[Floats, Floats]:
         """Essays that stand for them all (Nyström's method), and the map from likeness to features."""
-        landmarks = self._points[np.linspace(0, len(self._points) - 1, LANDMARKS).astype(int)]
+        count = len(self._points)
+        landmarks = self._points[np.linspace(0, count - 1, min(count, self.most_landmarks)).astype(int)]
         values, vectors = np.linalg.eigh(self._between(landmarks, landmarks))
         kept = values > 1e-8 * values[-1]
         return landmarks, vectors[:, kept] / np.sqrt(values[kept])
