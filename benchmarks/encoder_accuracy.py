@@ -1,6 +1,6 @@
 """The encoder method beside the default, through `essaymark.evaluate`, with guards on.
 
-The first run encodes every essay, which takes about an hour and a half on one core. It resumes if it is stopped.
+The first run encodes every essay, which takes about 90 minutes on one core. It resumes if it is stopped.
 """
 
 from dataclasses import replace

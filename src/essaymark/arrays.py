@@ -13,14 +13,14 @@ Bools = NDArray[np.bool_]
 State = dict[str, Any]
 
 
-def shaped(saved: object, kinds: str, *shape: int | None) -> NDArray[Any]:
+def shaped(saved: object, kinds: str, *shape: int | None, name: str = "an array") -> NDArray[Any]:
     """Finite numbers of one of NumPy's kinds and in this shape, where None stands for any size."""
     array = np.asarray(saved)
     fits = array.ndim == len(shape) and all(
         wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
     )
     if not (fits and array.dtype.kind in kinds and np.isfinite(array).all()):
-        raise ValueError(f"expected finite numbers of kind {kinds!r} and shape {shape}")
+        raise ValueError(f"{name} has the wrong shape or values")
     return array
 
 
